@@ -1,0 +1,1 @@
+"""Relation graphs from conversations and text."""

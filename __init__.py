@@ -1,1 +1,6 @@
-"""Relation graphs from conversations and text."""
+"""Relation graphs from conversations and text. Importing the package imports neither torch nor transformers."""
+
+from .loading import load
+from .records import InputError
+
+__all__ = ["InputError", "load"]

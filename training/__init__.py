@@ -1,0 +1,1 @@
+"""Recipes into Trainer runs."""

@@ -1,0 +1,61 @@
+"""What the Trainer needs from a model: one `Task` for each."""
+
+import importlib
+import inspect
+import random
+from abc import ABC, abstractmethod
+from typing import Any
+
+from etcdre.pipeline_base import RelationPipeline
+from etcdre.records import InputError, Record
+from etcdre.training.recipe import Recipe
+
+TASK_MODULES = {"etcdre": "etcdre.training.dialogue_task", "copylc": "etcdre.training.triple_task"}
+
+Example = Any  # one encoded window; `len(example)` is its token count
+
+
+class Task(ABC):
+    """How one model is built, fed, validated and scored. `train` holds the training records by data spec.
+
+    `build` is called first, after seeding. The pipeline given to `validate`, `tune` and `evaluate` is the one to
+    use there: after training it is a fresh load of the best checkpoint.
+    """
+
+    def __init__(self, recipe: Recipe, train: dict[str, list[Record]]) -> None:
+        self.recipe = recipe
+        self.train = train
+
+    @abstractmethod
+    def build(self) -> RelationPipeline:
+        """A new model and processor, or those of `recipe.init_from`. Logs what share of the gold it cannot use."""
+
+    @abstractmethod
+    def examples(self, record: Record, rng: random.Random) -> list[Example]:
+        """Augment and encode one record, afresh each epoch. All randomness comes from `rng`."""
+
+    @abstractmethod
+    def collate(self, examples: list[Example]) -> dict[str, Any]:
+        """The arguments of the model's `forward`, labels included."""
+
+    @abstractmethod
+    def validate(self, pipeline: Any, validation: dict[str, list[Record]]) -> dict[str, float]:
+        """Cheap scores for each evaluation. The highest "score" picks the best checkpoint."""
+
+    @abstractmethod
+    def tune(self, pipeline: Any, validation: dict[str, list[Record]]) -> None:
+        """Choose thresholds, and store them in `pipeline.model.config`."""
+
+    @staticmethod
+    @abstractmethod
+    def evaluate(pipeline: Any, records: list[Record]) -> dict[str, Any]:
+        """The full report: scores from 0 to 1 at the top level, and tables as nested dicts."""
+
+
+def task_class(model_type: str) -> type[Task]:
+    """The Task of "etcdre" or "copylc". Only that model's code is imported."""
+    if model_type not in TASK_MODULES:
+        raise InputError(f"unknown model {model_type!r}: choose {' or '.join(TASK_MODULES)}")
+    module = importlib.import_module(TASK_MODULES[model_type])
+    (task,) = (cls for _, cls in inspect.getmembers(module, inspect.isclass) if Task in cls.__bases__)
+    return task

@@ -13,6 +13,7 @@ from transformers.utils import PROCESSOR_NAME, cached_file
 
 from .checkpoint_files import WEIGHT_FILES, PathLike, class_reference, copy_code, download_options, upload
 from .configuration_base import RelationConfig
+from .model_card import keep_card_under_trainer, write_card
 from .records import InputError
 
 logger = logging.getLogger(__name__)
@@ -124,6 +125,11 @@ class RelationModel(PreTrainedModel):
             logger.warning("Saving a model without its tokenizer: set `model.processor` for a whole checkpoint.")
         else:
             self.processor.save_pretrained(folder)
+        self.write_relation_card(folder)
+        keep_card_under_trainer()
+
+    def write_relation_card(self, folder: Path, tags: list[str] | None = None) -> None:
+        write_card(self, folder, tags)
 
     def get_input_embeddings(self) -> Any:
         return self.encoder.get_input_embeddings()

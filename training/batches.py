@@ -1,0 +1,58 @@
+"""Each epoch's batches: fresh examples, grouped by length, the same on every run with one seed."""
+
+import math
+import random
+from itertools import pairwise
+
+from torch.utils.data import Dataset
+
+from etcdre.records import InputError
+from etcdre.training.task import Example, Task
+
+# Lengths are sorted with this much noise, so that an example meets other neighbours in each epoch.
+LENGTH_NOISE = 0.05
+
+
+class EpochBatches(Dataset[list[Example]]):
+    """One process's share of an epoch. Item i is the examples of its i-th batch.
+
+    The Trainer needs a fixed number of steps an epoch, while augmentation changes the number of windows. So the first
+    epoch fixes the number of batches, and every epoch spreads all of its examples evenly over that many.
+    """
+
+    def __init__(self, task: Task, *, batch_size: int, seed: int, process: int = 0, processes: int = 1) -> None:
+        self.task, self.seed, self.process, self.processes = task, seed, process, processes
+        examples = self._examples(0)
+        self.steps = math.ceil(len(examples) / (batch_size * processes))
+        self.epoch, self.batches = 0, self._group(examples, 0)
+
+    def set_epoch(self, epoch: int) -> None:
+        if epoch != self.epoch:
+            self.batches = []  # one epoch in memory at a time
+            self.epoch, self.batches = epoch, self._group(self._examples(epoch), epoch)
+
+    def __len__(self) -> int:
+        return self.steps
+
+    def __getitem__(self, index: int) -> list[Example]:
+        return self.batches[index]
+
+    def _examples(self, epoch: int) -> list[Example]:
+        rng = random.Random(f"examples {self.seed} {epoch}")
+        records = (record for records in self.task.train.values() for record in records)
+        examples = [example for record in records for example in self.task.examples(record, rng)]
+        if not examples:
+            raise InputError("the training data gives no example to learn from")
+        return examples
+
+    def _group(self, examples: list[Example], epoch: int) -> list[list[Example]]:
+        rng = random.Random(f"batches {self.seed} {epoch}")
+        count = self.steps * self.processes
+        if len(examples) < count:  # no process may be left without a batch
+            examples = examples + rng.choices(examples, k=count - len(examples))
+        examples = sorted(examples, key=lambda example: len(example) * rng.uniform(1 - LENGTH_NOISE, 1 + LENGTH_NOISE))
+        bounds = [len(examples) * batch // count for batch in range(count + 1)]
+        # The processes take neighbouring batches at each step, so that none waits for a longer one.
+        batches = [examples[start:end] for start, end in pairwise(bounds)][self.process :: self.processes]
+        rng.shuffle(batches)
+        return batches

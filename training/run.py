@@ -1,0 +1,117 @@
+"""A recipe's whole run: data, training, and the final checkpoint."""
+
+import inspect
+import json
+import logging
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from transformers import TrainingArguments, set_seed
+
+from etcdre.dataset_scripts import load_records
+from etcdre.loading import find_checkpoint, first_line, quiet_transformers, read_model_type
+from etcdre.pipeline_base import RelationPipeline
+from etcdre.publishing import push_checkpoint
+from etcdre.records import InputError, Record, located
+from etcdre.training.arguments import training_arguments
+from etcdre.training.finishing import card_of, finish
+from etcdre.training.recipe import Recipe, refuse_unknown
+from etcdre.training.run_folder import RunFolder, run_identity
+from etcdre.training.task import Task, task_class
+from etcdre.training.trainer import RelationTrainer
+
+logger = logging.getLogger(__name__)
+
+REPORTS_FILE = "_reports.json"
+
+
+def train(recipe: Recipe) -> Path:
+    """Run or resume a recipe, and return the folder of the final checkpoint."""
+    task_type = task_class(recipe.model)
+    args = training_arguments(recipe)
+    push, args.push_to_hub = args.push_to_hub, False  # only the final checkpoint is pushed
+    if not args.should_log:
+        logging.getLogger("etcdre").setLevel(logging.ERROR)
+    with args.main_process_first(desc="reading data"):
+        data = {split: _load(recipe, split) for split in ("train", "validation", "test")}
+    task = task_type(recipe, data.pop("train"))
+
+    folder = RunFolder(recipe.output_dir, run_identity(recipe, task.train, data["validation"], args.world_size))
+    with args.main_process_first(local=False, desc="opening the output folder"):
+        folder.check(force=recipe.force_resume)
+        if args.should_save:
+            folder.open()
+
+    with quiet_transformers():
+        best = folder.finished()
+        set_seed(args.seed)
+        pipeline = _build(task)  # for a finished run too: a Task may learn from its data here what `tune` needs
+        if best is None:
+            best = _fit(task, pipeline, data["validation"], args, folder)
+        del pipeline
+        if args.process_index == 0:
+            folder.finish(best)
+            logger.info("Training is complete; the best checkpoint is %s", best)
+            reports = finish(task, best, data, args.device)
+            (folder.path / REPORTS_FILE).write_text(json.dumps(reports, indent=2, default=float), encoding="utf-8")
+            logger.info("Saved %s", folder.path)
+            if push:
+                hub_id = args.hub_model_id or folder.path.name
+                logger.info("Pushed %s", push_checkpoint(folder.path, hub_id, args.hub_private_repo, args.hub_token))
+    return folder.path
+
+
+def _load(recipe: Recipe, split: str) -> dict[str, list[Record]]:
+    return {spec: load_records(spec, split=split, data_dir=recipe.data_dir) for spec in getattr(recipe, split)}
+
+
+def _build(task: Task) -> RelationPipeline:
+    recipe = task.recipe
+    if recipe.init_from:
+        with located(recipe.init_from):
+            model_type = read_model_type(find_checkpoint(recipe.init_from))
+            if model_type != recipe.model:
+                raise InputError(f"this is a checkpoint of {model_type}, and the recipe trains {recipe.model}")
+    try:
+        pipeline = task.build()
+    except OSError as error:
+        raise InputError(f"the model cannot be built: {first_line(error)}") from error
+    config = pipeline.model.config
+    # A transformers configuration takes any key without a word, which would hide a typing error.
+    refuse_unknown(recipe.config, _settings(config), "config key")
+    if config.encoder_config is not None:
+        known = _settings(config.encoder_config) | set(config.encoder_config.attribute_map)
+        refuse_unknown(recipe.encoder_config, known, "encoder_config key")
+    config.card = card_of(recipe)
+    return pipeline
+
+
+def _settings(config: Any) -> set[str]:
+    return {field.name for field in fields(config)} | set(inspect.signature(type(config).__init__).parameters)
+
+
+def _fit(
+    task: Task,
+    pipeline: RelationPipeline,
+    validation: dict[str, list[Record]],
+    args: TrainingArguments,
+    folder: RunFolder,
+) -> Path:
+    """Train to the end, and return the best checkpoint."""
+    trainer = RelationTrainer(task, pipeline, validation, args)
+    last = folder.last_checkpoint()
+    logger.info(
+        "%s on %s in %s: %s parameters, %s records, %s batches an epoch",
+        "Training" if last is None else f"Resuming {last.name}",
+        args.device.type,
+        "bfloat16" if args.bf16 else "float16" if args.fp16 else "float32",
+        f"{pipeline.model.num_parameters():,}",
+        f"{sum(map(len, task.train.values())):,}",
+        f"{len(trainer.batches) * args.world_size:,}",
+    )
+    trainer.train(resume_from_checkpoint=None if last is None else str(last))
+    if trainer.state.best_model_checkpoint is not None:
+        return Path(trainer.state.best_model_checkpoint)
+    trainer.save_model()  # nothing was evaluated and saved, so the last weights stand
+    return folder.path

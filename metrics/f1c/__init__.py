@@ -1,0 +1,1 @@
+"""The `f1c` evaluate module."""

@@ -1,0 +1,1 @@
+"""The `hit_at_k` evaluate module."""

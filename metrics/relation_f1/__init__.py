@@ -1,0 +1,1 @@
+"""The `relation_f1` evaluate module."""

@@ -104,9 +104,9 @@ class RelationModel(PreTrainedModel):
         with TemporaryDirectory(dir=folder, prefix="_saving") as staging:
             super().save_pretrained(staging, **kwargs)
             self.save_companions(Path(staging))
-            if push_to_hub:
-                upload(Path(staging), repo_id, **push_options)
-            _move_files(Path(staging), folder)
+            saved = _move_files(Path(staging), folder)
+        if push_to_hub:
+            upload(folder, repo_id, allow_patterns=saved, **push_options)
 
     def push_to_hub(  # type: ignore[override]
         self, repo_id: str, *, max_shard_size: int | str = "50GB", tags: list[str] | None = None, **options: Any
@@ -155,10 +155,11 @@ class RelationModel(PreTrainedModel):
         }
 
 
-def _move_files(source: Path, target: Path) -> None:
-    """Move a checkpoint over an older one, whose weights may be sharded differently."""
+def _move_files(source: Path, target: Path) -> list[str]:
+    """Move a checkpoint over an older one, whose weights may be sharded differently. Return the files' names."""
     old_weights = {file for pattern in WEIGHT_FILES for file in target.glob(pattern)}
     moved = {file.replace(target / file.name) for file in list(source.iterdir())}
-    if any(file.match(pattern) for file in moved for pattern in WEIGHT_FILES):
+    if any(file.match(pattern) for file in moved for pattern in WEIGHT_FILES):  # a `variant` replaces none
         for file in old_weights - moved:
             file.unlink()
+    return [file.name for file in moved]

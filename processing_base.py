@@ -26,6 +26,7 @@ class RelationProcessor(ProcessorMixin):
         cls, pretrained_model_name_or_path: PathLike, *, config: RelationConfig | None = None, **kwargs: Any
     ) -> Self:
         name, options = pretrained_model_name_or_path, download_options(kwargs)
+        cached_file(name, "tokenizer.json", **options)  # without it, a tokenizer of no words would load in silence
         # Given no configuration, AutoTokenizer would ask on standard input whether it may run the checkpoint's code.
         tokenizer = AutoTokenizer.from_pretrained(name, config=PreTrainedConfig(), trust_remote_code=False, **options)
         return cls(tokenizer, cls._load_config(name, options) if config is None else config)

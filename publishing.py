@@ -9,9 +9,9 @@ from .loading import CHECKPOINTS, bundled_checkpoints, find_checkpoint, first_li
 from .records import InputError
 
 
-def export_checkpoint(source: PathLike, target: Path) -> None:
+def export_checkpoint(source: PathLike, destination: PathLike) -> None:
     """Copy a checkpoint's weights as they are, with current code and a new card, and none of a run's other files."""
-    folder = find_checkpoint(source)
+    folder, target = find_checkpoint(source), Path(destination)
     model = load_model(source)
     target.mkdir(parents=True, exist_ok=True)
     if not target.samefile(folder):
@@ -27,7 +27,7 @@ def export_checkpoint(source: PathLike, target: Path) -> None:
 def push_checkpoint(source: PathLike, hub_id: str, private: bool | None = None, token: str | None = None) -> str:
     """Upload a bundled checkpoint or a folder as one commit, and return the repository's address."""
     with TemporaryDirectory() as staging:
-        export_checkpoint(source, Path(staging))
+        export_checkpoint(source, staging)
         try:
             return str(upload(Path(staging), hub_id, private=private, token=token).repo_url)
         except (OSError, ValueError) as error:

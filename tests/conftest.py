@@ -1,10 +1,12 @@
 """Fixtures for every test: a tiny encoder that needs no network, and the public data where it is at hand."""
 
+import functools
 import os
 import string
 from pathlib import Path
 
 import pytest
+from tiny_runs import MODELS, write_recipe
 
 # Before any Hugging Face library is imported: no test may reach the real Hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -53,3 +55,24 @@ def data_dir():
     if not os.environ.get("ETCDRE_DATA_DIR"):
         pytest.skip("set ETCDRE_DATA_DIR to test on the public data sets")
     return Path(os.environ["ETCDRE_DATA_DIR"])
+
+
+@pytest.fixture(scope="session")
+def tiny_recipes(tmp_path_factory, tiny_encoder):
+    """A recipe file for each model type."""
+    folder = tmp_path_factory.mktemp("recipes")
+    return {model: write_recipe(folder, model, tiny_encoder) for model in MODELS}
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoints(tmp_path_factory, tiny_recipes):
+    """A function from a model type to the folder of its finished tiny run. Leave the folder as it is."""
+    from etcdre.training.command import main
+
+    @functools.cache
+    def trained(model):
+        folder = tmp_path_factory.mktemp(f"tiny-{model}")
+        assert main([tiny_recipes[model], "--output_dir", str(folder)]) == 0
+        return folder
+
+    return trained

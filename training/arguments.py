@@ -9,7 +9,7 @@ from transformers import TrainingArguments
 
 from etcdre.loading import first_line
 from etcdre.records import InputError
-from etcdre.training.recipe import Recipe, refuse_unknown
+from etcdre.training.recipe import RECIPE_KEYS, Recipe, check_settings, refuse_unknown
 
 DEFAULTS = {
     "optim": "adamw_torch_fused",
@@ -49,19 +49,12 @@ def training_arguments(recipe: Recipe) -> TrainingArguments:
 
 
 def _check(chosen: dict[str, Any]) -> None:
-    declared = {field.name: field.type for field in fields(TrainingArguments) if field.init}
-    refuse_unknown(chosen, declared, "training argument")
-    kinds: dict[Any, tuple[str, tuple[type, ...]]] = {
-        bool: ("true or false", (bool,)),
-        int: ("a whole number", (int,)),
-        float: ("a number", (int, float)),
-    }
-    for name, value in chosen.items():
-        if name in FIXED and value:
-            raise InputError(f"the training argument {name!r} cannot be set: {FIXED[name]}")
-        wanted, types = kinds.get(declared[name], ("", (type(value),)))
-        if type(value) not in types:
-            raise InputError(f"the training argument {name!r} must be {wanted}, not {value!r}")
+    known = [*(field.name for field in fields(TrainingArguments)), *RECIPE_KEYS]  # on the command line they look alike
+    refuse_unknown(chosen, known, "training argument")
+    check_settings(chosen, TrainingArguments, "training argument")
+    for name, instead in FIXED.items():
+        if chosen.get(name):
+            raise InputError(f"the training argument {name!r} cannot be set: {instead}")
     for name in ("per_device_train_batch_size", "gradient_accumulation_steps", "num_train_epochs", "learning_rate"):
         if chosen.get(name, 1) < 0 or (chosen.get(name) == 0 and name != "learning_rate"):
             raise InputError(f"the training argument {name!r} must be above 0, not {chosen[name]}")

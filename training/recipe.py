@@ -15,6 +15,11 @@ RECIPES = Path(__file__).parent.parent / "recipes"
 DATA_KEYS = ("train", "validation", "test")
 SECTIONS = ("config", "encoder_config", "task", "card", "training")
 TEXT_KEYS = ("model", "encoder", "init_from", "data_dir", "output_dir")
+SCALARS: dict[Any, tuple[str, tuple[type, ...]]] = {
+    bool: ("true or false", (bool,)),
+    int: ("a whole number", (int,)),
+    float: ("a number", (int, float)),
+}
 
 
 @dataclass
@@ -80,7 +85,7 @@ def load_recipe(name: str | Path, overrides: Mapping[str, Any] | None = None) ->
     settings = {"output_dir": f"runs/{path.stem}", **_read(path, ())}
     overrides = overrides or {}
     if "train" in overrides:
-        settings.pop("test", None)  # the recipe's benchmark says nothing about a model of other data
+        settings |= {"test": [], "card": {}}  # the recipe's benchmark and notes are about its own data
     for key, value in overrides.items():
         *sections, last = key.split(".") if key.split(".")[0] in RECIPE_KEYS or "." in key else ("training", key)
         override = {last: value}
@@ -100,6 +105,15 @@ def refuse_unknown(keys: Iterable[str], known: Collection[str], kind: str) -> No
         if key not in known:
             nearest = difflib.get_close_matches(str(key), known, n=1)
             raise InputError(f"unknown {kind} {key!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else ""))
+
+
+def check_settings(chosen: Mapping[str, Any], settings_class: Any, kind: str) -> None:
+    """Refuse a key that is no field of the dataclass, and a switch or a number that is something else."""
+    declared = {setting.name: setting.type for setting in fields(settings_class) if setting.init}
+    refuse_unknown(chosen, declared, kind)
+    for name, value in chosen.items():
+        if declared[name] in SCALARS and type(value) not in SCALARS[declared[name]][1]:
+            raise InputError(f"the {kind} {name!r} must be {SCALARS[declared[name]][0]}, not {value!r}")
 
 
 def _find(name: str, beside: Path) -> Path:

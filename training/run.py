@@ -1,22 +1,19 @@
 """A recipe's whole run: data, training, and the final checkpoint."""
 
-import inspect
 import json
 import logging
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 from transformers import TrainingArguments, set_seed
 
 from etcdre.dataset_scripts import load_records
-from etcdre.loading import find_checkpoint, first_line, quiet_transformers, read_model_type
+from etcdre.loading import find_checkpoint, first_line, model_class, quiet_transformers, read_model_type
 from etcdre.pipeline_base import RelationPipeline
 from etcdre.publishing import push_checkpoint
 from etcdre.records import InputError, Record, located
 from etcdre.training.arguments import training_arguments
 from etcdre.training.finishing import card_of, finish
-from etcdre.training.recipe import Recipe, refuse_unknown
+from etcdre.training.recipe import Recipe, check_settings, refuse_unknown
 from etcdre.training.run_folder import RunFolder, run_identity
 from etcdre.training.task import Task, task_class
 from etcdre.training.trainer import RelationTrainer
@@ -29,6 +26,8 @@ REPORTS_FILE = "_reports.json"
 def train(recipe: Recipe) -> Path:
     """Run or resume a recipe, and return the folder of the final checkpoint."""
     task_type = task_class(recipe.model)
+    # A transformers configuration takes any key without a word, which would hide a typing error.
+    check_settings(recipe.config, model_class(recipe.model).config_class, "config key")
     args = training_arguments(recipe)
     push, args.push_to_hub = args.push_to_hub, False  # only the final checkpoint is pushed
     if not args.should_log:
@@ -75,20 +74,16 @@ def _build(task: Task) -> RelationPipeline:
                 raise InputError(f"this is a checkpoint of {model_type}, and the recipe trains {recipe.model}")
     try:
         pipeline = task.build()
-    except OSError as error:
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:  # an encoder that is not there, or settings that do not go together
         raise InputError(f"the model cannot be built: {first_line(error)}") from error
     config = pipeline.model.config
-    # A transformers configuration takes any key without a word, which would hide a typing error.
-    refuse_unknown(recipe.config, _settings(config), "config key")
     if config.encoder_config is not None:
-        known = _settings(config.encoder_config) | set(config.encoder_config.attribute_map)
+        known = {*type(config.encoder_config)().to_dict(), *config.encoder_config.attribute_map}
         refuse_unknown(recipe.encoder_config, known, "encoder_config key")
     config.card = card_of(recipe)
     return pipeline
-
-
-def _settings(config: Any) -> set[str]:
-    return {field.name for field in fields(config)} | set(inspect.signature(type(config).__init__).parameters)
 
 
 def _fit(

@@ -12,6 +12,7 @@ from etcdre.pipeline_base import RelationPipeline
 from etcdre.records import Record
 from etcdre.training.batches import EpochBatches
 from etcdre.training.callbacks import Progress, Schedule
+from etcdre.training.recipe import refuse_unknown
 from etcdre.training.task import Example, Task
 
 
@@ -77,6 +78,8 @@ class RelationTrainer(Trainer):
             with self.accelerator.autocast(), self.pipeline.inference():
                 scores = self.task.validate(self.pipeline, self.validation)
         (metrics,) = broadcast_object_list([{f"eval_{name}": float(score) for name, score in scores.items()}])
+        deciding = self.args.metric_for_best_model or "score"
+        refuse_unknown([f"eval_{deciding.removeprefix('eval_')}"], metrics, "metric_for_best_model")
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return dict(metrics)

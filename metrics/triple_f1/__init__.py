@@ -1,0 +1,1 @@
+"""The `triple_f1` evaluate module."""

@@ -114,7 +114,7 @@ def _notes(card: dict[str, Any]) -> dict[str, str]:
         key.replace("_", " ").capitalize(): (
             "\n".join(f"- {item}" for item in value) if isinstance(value, list) else str(value).strip()
         )
-        for key, value in card.items()
+        for key, value in sorted(card.items())
         if key not in generated
     }
 
@@ -125,11 +125,10 @@ def _scores(model: Any) -> str:
         return "None have been measured."
     if "scored_weights" in card and card["scored_weights"] != weights_digest(model):
         return "None have been measured since the weights last changed."
-    names = list(dict.fromkeys(name for scores in card["scores"].values() for name in scores))
-    rows = [["", *map(_text, card["scores"])], ["---", *["---:"] * len(card["scores"])]]
-    for name in names:
-        figures = (f"{100 * scores[name]:.1f}" if name in scores else "" for scores in card["scores"].values())
-        rows.append([_text(name), *figures])
+    columns = dict(sorted(card["scores"].items()))  # as config.json has them, so that a reload gives the same card
+    rows = [["", *map(_text, columns)], ["---", *["---:"] * len(columns)]]
+    for name in sorted({name for scores in columns.values() for name in scores}):
+        rows.append([_text(name), *(f"{100 * own[name]:.1f}" if name in own else "" for own in columns.values())])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return f"In percent, measured on these weights. Validation data chose the checkpoint and its thresholds.\n\n{table}"
 

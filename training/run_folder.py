@@ -15,8 +15,8 @@ RUN_FILE = "_run.json"
 WRITTEN_FILES = ("config.json", "README.md", "checkpoint-[0-9]*", "model*.safetensors", "tokenizer*.json", "*.py")
 # Settings with no effect on the trained weights: they may change between a kill and the rerun.
 FREE_SETTINGS = (
-    "output_dir", "data_dir", "train", "validation", "test", "card", "half_precision_weights", "force_resume",
-    "training.dataloader_", "training.disable_tqdm", "training.hub_", "training.log", "training.push_to_hub",
+    "output_dir", "data_dir", "train", "validation", "test", "half_precision_weights", "force_resume",
+    "card.", "training.dataloader_", "training.disable_tqdm", "training.hub_", "training.log", "training.push_to_hub",
     "training.report_to", "training.run_name", "training.save_",
 )  # fmt: skip
 

@@ -1,0 +1,23 @@
+# The bundled checkpoint: the extended model on a small encoder.
+model: etcdre
+encoder: sentence-transformers/all-MiniLM-L12-v2
+train: [dialogre-v2-en, everyday, everyday-long]
+validation: [dialogre-v2-en, everyday, everyday-long]
+test: [dialogre-v2-en]
+half_precision_weights: true
+encoder_config:
+  attention_probs_dropout_prob: 0.0  # lets PyTorch use its fused attention on a CPU
+task:
+  prefix: 0.2
+  recast_pairs: 0.25
+  recast: 0.6
+  name_speakers: 0.4
+  recognised_speech: 0.1
+  decoys: 0.5
+head_learning_rate: 5.0e-4
+training:
+  num_train_epochs: 8
+  per_device_train_batch_size: 12
+  learning_rate: 1.5e-4
+  warmup_steps: 0.06
+  weight_decay: 0.01

@@ -1,0 +1,182 @@
+"""How ETC-DRE is built, fed, validated and tuned."""
+
+import logging
+import random
+from dataclasses import dataclass, field, fields
+from statistics import fmean
+from typing import Any
+
+from transformers import AutoConfig, AutoTokenizer
+
+from etcdre.configuration_etcdre import EtcdreConfig
+from etcdre.conversation import Conversation, related_types
+from etcdre.dialogue_entities import WindowEntity
+from etcdre.dialogue_pairs import decide
+from etcdre.dialogue_windows import Window
+from etcdre.loading import load_model
+from etcdre.metrics.relation_f1.relation_f1 import relation_f1
+from etcdre.modeling_etcdre import EtcdreModel
+from etcdre.name_search import NameIndex, find_names
+from etcdre.pipeline_etcdre import DialogueRelationPipeline
+from etcdre.processing_etcdre import EtcdreProcessor
+from etcdre.records import InputError, Record
+from etcdre.relation_scheme import with_inverses
+from etcdre.speakers import fold
+from etcdre.training import dialogue_evaluation as evaluation
+from etcdre.training import dialogue_rewrites as rewrites
+from etcdre.training.dialogue_examples import DialogueExample, Labeller, label_tensors
+from etcdre.training.dialogue_labels import inherit_weights, label_settings
+from etcdre.training.dialogue_tuning import tune_facts, tune_pairs
+from etcdre.training.recipe import refuse_unknown
+from etcdre.training.task import Task
+
+logger = logging.getLogger(__name__)
+
+MOST_DECOYS = 2
+
+
+@dataclass
+class Augmentation:
+    """A recipe's `task` section. Each number is the share of records that an epoch rewrites so."""
+
+    prefix: float = 0.0  # records with `pairs`: cut after a random turn, as F1c asks
+    recast_pairs: float = 0.0  # records with `pairs`: other names
+    recast: float = 0.0  # exhaustively labelled records, like the three below: other names
+    name_speakers: float = 0.0
+    recognised_speech: float = 0.0
+    decoys: float = 0.0  # add words that are values elsewhere, such as job titles, as entities without a fact
+    recast_types: list[str] = field(default_factory=lambda: ["PER", "GPE"])
+
+
+class DialogueTask(Task):
+    def build(self) -> DialogueRelationPipeline:
+        recipe = self.recipe
+        refuse_unknown(recipe.task, [key.name for key in fields(Augmentation)], "task key")
+        self.augmentation = Augmentation(**recipe.task)
+        inverses = recipe.config.get("inverses", {})
+        self.train = {spec: [_prepared(record, inverses, spec) for record in data] for spec, data in self.train.items()}
+        records = [record for data in self.train.values() for record in data]
+        labels = label_settings(records, inverses)
+        settings = {**labels, **recipe.config, "inverses": labels["inverses"]}
+        if recipe.init_from:
+            parent: Any = load_model(recipe.init_from)
+            parent.config.encoder_config.update(recipe.encoder_config)
+            model, tokenizer = (
+                EtcdreModel(EtcdreConfig(**parent.config.to_dict() | settings)),
+                parent.processor.tokenizer,
+            )
+            inherit_weights(model, parent)
+        elif recipe.encoder:
+            encoder_config = AutoConfig.from_pretrained(
+                recipe.encoder, trust_remote_code=False, **recipe.encoder_config
+            )
+            model = EtcdreModel.from_encoder(EtcdreConfig(encoder_config=encoder_config, **settings), recipe.encoder)
+            tokenizer = AutoTokenizer.from_pretrained(recipe.encoder, trust_remote_code=False)
+        else:
+            raise InputError('the recipe needs "encoder" or "init_from"')
+        self.config = config = model.config
+        self.processor, self.related = EtcdreProcessor(tokenizer, config), related_types(config)
+
+        exhaustive = [record for record in records if "pairs" not in record]
+        self.names = rewrites.NamePool(exhaustive or records, self.augmentation.recast_types, config.speaker_type)
+        entities = (entity for record in exhaustive for entity in record["entities"])
+        self.values = {
+            entity["name"]: entity["type"] for entity in entities if entity.get("type") in config.value_types
+        }
+        self.value_index = NameIndex(self.values)
+        self._log_unusable(records)
+        return DialogueRelationPipeline(model=model, processor=self.processor, device="cpu")
+
+    def examples(self, record: Record, rng: random.Random) -> list[DialogueExample]:
+        conversation = self.processor.conversation(self._rewritten(record, rng))
+        labeller, windows = Labeller(conversation, self.related), conversation.windows
+        if "pairs" in record and windows and rng.random() < self.augmentation.prefix:
+            passages = windows[-1].passages
+            prefix = conversation.layout.render(passages[: rng.randint(1, len(passages))])
+            if labeller.has_relation(prefix):
+                windows = [*windows[:-1], prefix]
+        examples = (labeller.example(window, rng, self._decoys(conversation, window, rng)) for window in windows)
+        return [example for example in examples if example is not None]
+
+    def batch_weight(self, example: DialogueExample) -> float:
+        return len(example)
+
+    def collate(self, examples: list[DialogueExample]) -> dict[str, Any]:
+        inputs = self.processor.collate([example.scene for example in examples])
+        return {**inputs, "labels": label_tensors(examples, self.config)}
+
+    def validate(self, pipeline: Any, validation: dict[str, list[Record]]) -> dict[str, float]:
+        config, scores = pipeline.model.config, {}
+        asked, exhaustive = _by_kind(validation, config)
+        if asked:
+            predictions = evaluation.label_lists(decide(evaluation.pair_logits(pipeline, asked), config), config)
+            scores["f1"] = relation_f1(predictions, evaluation.gold_labels(asked))["f1"]
+        if exhaustive:
+            scores["facts_f1"] = evaluation.facts_report(pipeline, exhaustive)["f1"]
+        return {**scores, "score": fmean(scores.values() or [0.0])}
+
+    def tune(self, pipeline: Any, validation: dict[str, list[Record]]) -> None:
+        asked, exhaustive = _by_kind(validation, pipeline.model.config)
+        if asked:
+            tune_pairs(pipeline, asked)
+        if exhaustive:
+            tune_facts(pipeline, exhaustive)
+
+    evaluate = staticmethod(evaluation.evaluate)
+
+    def _rewritten(self, record: Record, rng: random.Random) -> Record:
+        shares = self.augmentation
+        if rewrites.has_offsets(record):
+            return record
+        if "pairs" in record:
+            return self.names.recast(record, rng) if rng.random() < shares.recast_pairs else record
+        if rng.random() < shares.recast:
+            record = self.names.recast(record, rng, share=0.8)
+        if rng.random() < shares.name_speakers:
+            record = rewrites.with_named_speakers(record, self.config.speaker_type, self.names.people(rng, 8))
+        return rewrites.as_recognised_speech(record) if rng.random() < shares.recognised_speech else record
+
+    def _decoys(self, conversation: Conversation, window: Window, rng: random.Random) -> list[WindowEntity]:
+        """What the tagger will wrongly mark. The data lists a value only with its fact, so the gate would trust any."""
+        if "pairs" in conversation.record or rng.random() >= self.augmentation.decoys:
+            return []
+        listed = set(map(fold, conversation.listed.entities))
+        taken = [span for entity in conversation.listed.in_window(window).values() for span in entity.spans]
+        candidates = [name for name in self.value_index.candidates(window.text) if fold(name) not in listed]
+        found = list(find_names(window.text, candidates, taken).items())
+        chosen = rng.sample(found, min(len(found), MOST_DECOYS))
+        return [WindowEntity(name, self.values[name], spans) for name, spans in chosen]
+
+    def _log_unusable(self, records: list[Record]) -> None:
+        total = lost = 0
+        for record in records:
+            conversation = self.processor.conversation(record)
+            total += len(record["relations"])
+            if len(conversation.windows) > 1 or "pairs" not in record:
+                met = [conversation.listed.in_window(window) for window in conversation.windows]
+                lost += sum(not any(r["subject"] in e and r["object"] in e for e in met) for r in record["relations"])
+        share = lost / max(total, 1)
+        logger.info("%d of %d gold relations (%.1f%%) are unused: no window holds both ends", lost, total, 100 * share)
+
+
+def _prepared(record: Record, inverses: dict[str, str], spec: str) -> Record:
+    """With every argument listed as an entity, aliases as links, and the recipe's own inverses added."""
+    if "turns" not in record:
+        raise InputError('ETC-DRE learns from conversations, and these records have no "turns"', spec)
+    entities = {entity["name"]: entity for entity in record.get("entities", [])}
+    for item in (*record.get("pairs", []), *record.get("relations", [])):
+        entities |= {name: {"name": name} for name in (item["subject"], item["object"]) if name not in entities}
+    relations = record.get("relations", [])
+    if "pairs" not in record:
+        relations = with_inverses(relations, inverses)
+    return rewrites.with_alias_links({**record, "entities": list(entities.values()), "relations": relations})
+
+
+def _by_kind(validation: dict[str, list[Record]], config: EtcdreConfig) -> tuple[list[Record], list[Record]]:
+    """The records to score by pair, and those to score from raw turns. Without `pairs` anywhere, related pairs serve."""
+    records = [record for data in validation.values() for record in data]
+    exhaustive = [record for record in records if "pairs" not in record]
+    asked = [record for record in records if record.get("pairs")]
+    if not asked:
+        asked = [record for record in (evaluation.with_pairs(one, config) for one in exhaustive) if record["pairs"]]
+    return asked, exhaustive if config.use_mention_tagger else []

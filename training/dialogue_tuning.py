@@ -1,0 +1,80 @@
+"""Choosing ETC-DRE's thresholds and calibration on validation data."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional as F
+
+from etcdre.dialogue_facts import FactMerger
+from etcdre.dialogue_pairs import decide
+from etcdre.metrics.facts import fact_scores, judge_facts
+from etcdre.metrics.relation_f1.relation_f1 import relation_f1
+from etcdre.records import Record
+from etcdre.training.dialogue_evaluation import gold_labels, label_lists, pair_logits
+
+FEWEST_TO_CALIBRATE = 100
+LOWEST_CALIBRATED_SCORE = 0.1  # users look at likely facts, so the crowd of unlikely ones must not shape the fit
+
+
+def tune_pairs(pipeline: Any, records: Sequence[Record]) -> None:
+    """The second threshold of DialogRE's scoring: the one that a pair's best relation must pass."""
+    config, logits, references = pipeline.model.config, pair_logits(pipeline, records), gold_labels(records)
+
+    def f1() -> float:
+        return float(relation_f1(label_lists(decide(logits, config), config), references)["f1"])
+
+    _choose(config, "fallback_threshold", np.arange(0, 0.51, 0.025), f1)
+
+
+def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
+    """The link threshold, the window penalty, the calibration and then the fact threshold, on one reading."""
+    config = pipeline.model.config
+    read = pipeline.read([{"turns": record["turns"]} for record in records])
+
+    def scores() -> dict[str, Any]:
+        return fact_scores([pipeline.decode(*one, None) for one in read], records, config.inverses)
+
+    config.calibration_scale, config.calibration_shift, config.fact_threshold = 1.0, 0.0, 0.5
+    _choose(config, "link_threshold", np.arange(0.1, 0.81, 0.1), lambda: (s := scores())["f1"] + s["link_f1"])
+    _choose(config, "window_penalty", np.arange(0, 1.51, 0.25), lambda: scores()["f1"])
+
+    logits, truths = [], []
+    for (conversation, readings), gold in zip(read, records, strict=True):
+        merger = FactMerger(config, LOWEST_CALIBRATED_SCORE)
+        found = merger.record(conversation.record, readings)
+        logits += [relation["score"] for relation in found["relations"]]
+        truths += judge_facts(found, gold, config.inverses)
+    if len(logits) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
+        config.calibration_scale, config.calibration_shift = fit_calibration(logits, truths)
+    # A fact that is more likely wrong than right is not reported by default, though F1 might gain by it.
+    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: scores()["f1"])
+
+
+def fit_calibration(scores: Sequence[float], truths: Sequence[bool]) -> tuple[float, float]:
+    """Platt scaling: the scale and shift of the scores' logits that best predict which facts are true."""
+    with torch.inference_mode(False), torch.enable_grad(), torch.autocast("cpu", enabled=False):
+        logits, targets = torch.tensor(scores).logit(eps=1e-4), torch.tensor(truths).float()
+        fit = torch.tensor([1.0, 0.0], requires_grad=True)
+        optimizer = torch.optim.LBFGS([fit], max_iter=100, line_search_fn="strong_wolfe")
+
+        def loss() -> Any:
+            optimizer.zero_grad()
+            value = F.binary_cross_entropy_with_logits(fit[0] * logits + fit[1], targets)
+            value.backward()
+            return value
+
+        optimizer.step(loss)
+    scale, shift = fit.tolist()
+    return (round(scale, 3), round(shift, 3)) if scale > 0 else (1.0, 0.0)
+
+
+def _choose(config: Any, setting: str, values: Iterable[float], score: Callable[[], float]) -> None:
+    """Set the value that scores best; among equals, the nearest to the present one."""
+    present = getattr(config, setting)
+    results = []
+    for value in (round(float(value), 3) for value in values):
+        setattr(config, setting, value)
+        results.append((score(), -abs(value - present), value))
+    setattr(config, setting, max(results)[2])

@@ -14,8 +14,8 @@ from etcdre.training.recipe import Recipe
 RUN_FILE = "_run.json"
 WRITTEN_FILES = ("config.json", "README.md", "checkpoint-[0-9]*", "model*.safetensors", "tokenizer*.json", "*.py")
 # Settings with no effect on the trained weights: they may change between a kill and the rerun.
-FREE_SETTINGS = (
-    "output_dir", "data_dir", "train", "validation", "test", "half_precision_weights", "force_resume",
+FREE_KEYS = ("output_dir", "data_dir", "train", "validation", "test", "half_precision_weights", "force_resume")
+FREE_PREFIXES = (
     "card.", "training.dataloader_", "training.disable_tqdm", "training.hub_", "training.log", "training.push_to_hub",
     "training.report_to", "training.run_name", "training.save_",
 )  # fmt: skip
@@ -28,8 +28,7 @@ def run_identity(
     settings: dict[str, Any] = {}
     for key, value in asdict(recipe).items():
         settings |= {f"{key}.{name}": v for name, v in value.items()} if isinstance(value, dict) else {key: value}
-    prefixes = tuple(setting for setting in FREE_SETTINGS if "." in setting)
-    identity = {key: value for key, value in settings.items() if not (key in FREE_SETTINGS or key.startswith(prefixes))}
+    identity = _deciding(settings)
     identity |= {"training data": _digest(train), "validation data": _digest(validation), "processes": processes}
     return dict(json.loads(json.dumps(identity)))
 
@@ -46,7 +45,7 @@ class RunFolder:
             if at_risk := [file.name for pattern in WRITTEN_FILES for file in self.path.glob(pattern)]:
                 raise self._refusal(f"training would overwrite {at_risk[0]}, which no run of etcdre made")
         elif not force and (self._checkpoints() or (self.path / "config.json").exists()):
-            earlier = self._read()["identity"]
+            earlier = _deciding(self._read()["identity"])
             changed = sorted(key for key in earlier | self.identity if earlier.get(key) != self.identity.get(key))
             if changed:
                 raise self._refusal(f"this folder holds a run that differs in {', '.join(changed)}")
@@ -91,6 +90,10 @@ class RunFolder:
 
     def _refusal(self, fault: str) -> InputError:
         return InputError(f"{fault}: choose another --output_dir", str(self.path))
+
+
+def _deciding(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if not (key in FREE_KEYS or key.startswith(FREE_PREFIXES))}
 
 
 def _state(checkpoint: Path) -> dict[str, Any]:

@@ -46,4 +46,5 @@ def upload(
     if revision is not None and not revision.startswith("refs/pr") and not commit.get("create_pr"):
         api.create_branch(repo_id, branch=revision, exist_ok=True)
     # Old weights must go: a leftover single file would be loaded in place of new shards.
-    return api.upload_folder(repo_id=repo_id, folder_path=folder, delete_patterns=list(WEIGHT_FILES), **commit)
+    done: CommitInfo = api.upload_folder(repo_id=repo_id, folder_path=folder, delete_patterns=[*WEIGHT_FILES], **commit)
+    return done

@@ -32,13 +32,13 @@ def load(name: str | os.PathLike[str], *, device: Any = None, **pipeline_options
 def load_model(name: str | os.PathLike[str], **config_overrides: Any) -> "RelationModel":
     """The model alone, with its processor as `model.processor`."""
     folder = find_checkpoint(name)
+    model: RelationModel
     with located(name):
         model_type = read_model_type(folder)  # before torch is imported, so that a wrong path is refused at once
         from safetensors import SafetensorError
 
         with quiet_transformers():
             try:
-                model: RelationModel
                 model, report = model_class(model_type).from_pretrained(
                     folder, use_safetensors=True, output_loading_info=True, **config_overrides
                 )
@@ -121,7 +121,7 @@ def _download(hub_id: str) -> Path:
         return Path(snapshot_download(hub_id, allow_patterns=wanted, ignore_patterns=["*/*"]))
     except InputError:
         raise
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the HTTP client, and so the type of a network fault, varies by version
         raise InputError(f"no such folder, and the Hub gave no such model: {first_line(error)}", hub_id) from error
 
 

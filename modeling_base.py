@@ -28,7 +28,7 @@ def build_encoder(encoder_config: PreTrainedConfig) -> Any:
 
 
 def _encoder_class(encoder_config: PreTrainedConfig) -> tuple[Any, dict[str, bool]]:
-    encoder_class = MODEL_MAPPING[type(encoder_config)]
+    encoder_class: Any = MODEL_MAPPING[type(encoder_config)]
     has_pooler = "add_pooling_layer" in inspect.signature(encoder_class.__init__).parameters
     return encoder_class, {"add_pooling_layer": False} if has_pooler else {}
 
@@ -77,10 +77,10 @@ class RelationModel(PreTrainedModel):
         name, options = pretrained_model_name_or_path, download_options(kwargs)
         dtype = kwargs.pop("torch_dtype", None)
         dtype = kwargs.pop("dtype", None) or dtype
-        loaded = super().from_pretrained(
+        loaded: Any = super().from_pretrained(
             name, *args, dtype=torch.float32 if dtype in (None, "auto") else dtype, **kwargs
         )
-        model: Any = loaded[0] if kwargs.get("output_loading_info") else loaded
+        model = loaded[0] if kwargs.get("output_loading_info") else loaded
         model._name_classes()  # `pipeline()` leaves objects in `custom_pipelines` that JSON cannot hold
         if cached_file(name, PROCESSOR_NAME, _raise_exceptions_for_missing_entries=False, **options):
             model.processor = cls.companions()[0].from_pretrained(name, config=model.config, **options)
@@ -139,7 +139,7 @@ class RelationModel(PreTrainedModel):
 
     def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> Any:
         # A pretrained encoder records the new size in its own configuration.
-        owner = self.encoder if isinstance(self.encoder, PreTrainedModel) else super()
+        owner: Any = self.encoder if isinstance(self.encoder, PreTrainedModel) else super()
         return owner.resize_token_embeddings(*args, **kwargs)
 
     def _name_classes(self) -> None:

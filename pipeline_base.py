@@ -29,11 +29,11 @@ class RelationPipeline(Pipeline):
     model: Any
     processor: Any
 
-    _load_processor = True
-    _load_tokenizer = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    _load_processor: Any = True
+    _load_tokenizer: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     def __init__(self, model: Any, processor: Any = None, **kwargs: Any) -> None:
         processor = model.processor if processor is None else processor

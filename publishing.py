@@ -30,7 +30,7 @@ def push_checkpoint(source: PathLike, hub_id: str, private: bool | None = None, 
         export_checkpoint(source, staging)
         try:
             return str(upload(Path(staging), hub_id, private=private, token=token).repo_url)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # the HTTP client, and so the type of a network fault, varies by version
             raise InputError(f"cannot push (is `hf auth login` done?): {first_line(error)}", hub_id) from error
 
 

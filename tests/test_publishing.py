@@ -47,3 +47,8 @@ def test_the_wheel_lists_every_package():
 
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == set(packages(ROOT, "etcdre")) - {"etcdre.benchmarks"}
+
+
+def test_a_push_that_cannot_reach_the_hub_gets_one_line(tiny_checkpoints):
+    with pytest.raises(etcdre.InputError, match=r"^me/model: cannot push[^\n]*offline mode[^\n]*$"):
+        publishing.push_checkpoint(tiny_checkpoints("copylc"), "me/model", token="hf_dummy")

@@ -1,7 +1,6 @@
 """What the Trainer needs from a model: one `Task` for each."""
 
 import importlib
-import inspect
 import random
 from abc import ABC, abstractmethod
 from typing import Any
@@ -10,7 +9,7 @@ from etcdre.pipeline_base import RelationPipeline
 from etcdre.records import InputError, Record
 from etcdre.training.recipe import Recipe
 
-TASK_MODULES = {"etcdre": "etcdre.training.dialogue_task", "copylc": "etcdre.training.triple_task"}
+TASKS = {"etcdre": ("dialogue_task", "DialogueTask"), "copylc": ("triple_task", "TripleTask")}
 
 Example = Any  # one encoded window; `len(example)` is its token count
 
@@ -54,8 +53,9 @@ class Task(ABC):
 
 def task_class(model_type: str) -> type[Task]:
     """The Task of "etcdre" or "copylc". Only that model's code is imported."""
-    if model_type not in TASK_MODULES:
-        raise InputError(f"unknown model {model_type!r}: choose {' or '.join(TASK_MODULES)}")
-    module = importlib.import_module(TASK_MODULES[model_type])
-    (task,) = (cls for _, cls in inspect.getmembers(module, inspect.isclass) if Task in cls.__bases__)
+    if model_type not in TASKS:
+        raise InputError(f"unknown model {model_type!r}: choose {' or '.join(TASKS)}")
+    module_name, class_name = TASKS[model_type]
+    module = importlib.import_module(f"etcdre.training.{module_name}")
+    task: type[Task] = getattr(module, class_name)
     return task

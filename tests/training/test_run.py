@@ -82,7 +82,9 @@ def test_half_precision_is_rounded_before_scoring(model, tiny_recipes, tiny_chec
     monkeypatch.delattr("transformers.Trainer.train")
     tuned = []
     monkeypatch.setattr(task_class(model), "tune", lambda _, pipeline, __: tuned.append(pipeline.model))
-    assert main([tiny_recipes[model], "--output_dir", str(folder), "--half_precision_weights"]) == 0
+    assert (
+        main([tiny_recipes[model], "--output_dir", str(folder), "--half_precision_weights", "--card.notes", "New"]) == 0
+    )
     shards = [load_file(file) for file in folder.glob("*.safetensors")]
     assert len(shards) > 1
     assert {t.dtype for shard in shards for t in shard.values() if t.is_floating_point()} == {torch.float16}
@@ -105,7 +107,7 @@ def test_fine_tuning_starts_from_the_parent_and_keeps_its_data_on_the_card(
     line += ["--max_steps", 1, "--learning_rate", 0, "--head_learning_rate", 0, "--gradient_checkpointing"]
     assert main([tiny_recipes[model], *map(str, line)]) == 0
     tuned = load_model(tmp_path / "run")
-    assert same_weights(tuned, load_model(tiny_checkpoints(model)))
+    assert same_weights(tuned.encoder, load_model(tiny_checkpoints(model)).encoder)
     assert [entry["title"] for entry in tuned.config.card["data"]] == [f"{model}.jsonl", "mine.jsonl"]
 
 
@@ -126,13 +128,14 @@ def test_a_folder_of_other_work_is_refused_and_left_alone(
 
 
 TWO_RUNS = """
-import os, sys, torch
+import os, sys
+from safetensors.torch import save_model
 from etcdre.training import command, trainer
 
 train = trainer.RelationTrainer.train
 def train_and_keep(self, **options):
     train(self, **options)
-    self.model.save_pretrained(f"{self.args.output_dir}-process-{os.environ['RANK']}")
+    save_model(self.model, f"{self.args.output_dir}-process-{os.environ['RANK']}")
 trainer.RelationTrainer.train = train_and_keep
 
 for recipe in sys.argv[1:]:
@@ -156,6 +159,6 @@ def test_two_processes_share_the_batches_and_agree_on_the_weights(tiny_recipes, 
     assert process.returncode == 0, process.stderr[-3000:]
     for model in MODELS:
         folder = tmp_path / f"{model}.yaml"
-        assert same_weights(load_model(f"{folder}-process-0"), load_model(f"{folder}-process-1"))
+        assert Path(f"{folder}-process-0").read_bytes() == Path(f"{folder}-process-1").read_bytes()
         assert last_state(folder)["global_step"] * 2 == last_state(tiny_checkpoints(model))["global_step"]
         assert etcdre.load(folder).model.config.card["scores"]

@@ -17,6 +17,9 @@ MAX_TEXT_BYTES = 64 * 2**20  # of a file that is read whole, and of one line of 
 
 Source = str | Path | IO[bytes]
 
+_UNMARKED_ENCODINGS = ["utf-8", "windows-1252"]
+_NOT_TEXT = "not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save it as UTF-8"
+
 
 def decode_text(data: bytes) -> str:
     """The text of a file's bytes, without byte-order mark and with "\\n" line ends.
@@ -27,11 +30,12 @@ def decode_text(data: bytes) -> str:
     _check_size(data)
     if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return ""
-    # A byte-order mark wins, then these are tried in order. A statistical guess would misread short files.
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    if "\0" in text or decoded.contains_replacement_characters or not encoding.startswith(("utf-", "windows-1252")):
-        raise InputError("not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save it as UTF-8")
+    # A byte-order mark wins, then ours are tried in order. A statistical guess would misread short files.
+    decoded = UnicodeDammit(data, user_encodings=_UNMARKED_ENCODINGS)
+    expected = [mark] if (mark := decoded.detector.sniffed_encoding) else _UNMARKED_ENCODINGS
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding not in expected or decoded.contains_replacement_characters or "\0" in text:
+        raise InputError(_NOT_TEXT)
     return io.StringIO(text, newline=None).read()
 
 
@@ -58,7 +62,7 @@ def read_lines(source: Source) -> Iterator[tuple[int, str]]:
         mark = buffered.read(len(start) - len(rest))
         # This only finds the line ends (Latin-1 keeps any byte as it is); `decode_text` decodes each line.
         width = marked_encoding if marked_encoding not in (None, "utf-8") else "latin-1"
-        lines = io.TextIOWrapper(buffered, encoding=width, errors="replace")
+        lines = io.TextIOWrapper(buffered, encoding=width)
         try:
             for number in count(1):
                 if not (line := lines.readline(MAX_TEXT_BYTES + 1)):
@@ -67,6 +71,8 @@ def read_lines(source: Source) -> Iterator[tuple[int, str]]:
                     text = decode_text(mark + line.encode(lines.encoding))
                 if text.strip():
                     yield number, text.removesuffix("\n")
+        except UnicodeDecodeError:
+            raise InputError(_NOT_TEXT) from None
         finally:
             # Left attached, the wrappers would close the caller's stream.
             if not stream.closed:

@@ -1,9 +1,10 @@
 """What can be wrong with the labels of a well-formed record, and the error that lists every fault of a file."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
 
-from etcdre.records import InputError, Record
+from etcdre.dataset_scripts.dialogre import NO_RELATION
+from etcdre.records import InputError, Pair, Record
 
 
 class DataFaultsError(InputError):
@@ -34,13 +35,14 @@ def label_faults(record: Record, known_relations: Collection[str] | None = None)
         name = fact["relation"]
         if "pairs" in record and (fact["subject"], fact["object"]) not in pairs:
             yield f'relations[{index}]: {fact["subject"]!r} to {fact["object"]!r} is not among this record\'s "pairs"'
-        if known_relations is not None and name not in known_relations:
+        if known_relations is not None and name not in known_relations and name != NO_RELATION:
             yield f"relations[{index}]: unknown relation {name!r}{suggestion(name, known_relations)}"
 
 
 def _arguments(record: Record) -> Iterator[tuple[str, str]]:
-    for field in ("pairs", "relations"):
-        for index, item in enumerate(record.get(field, [])):
+    lists: dict[str, Sequence[Pair]] = {"pairs": record.get("pairs", []), "relations": record.get("relations", [])}
+    for field, items in lists.items():
+        for index, item in enumerate(items):
             yield f"{field}[{index}]: the subject", item["subject"]
             yield f"{field}[{index}]: the object", item["object"]
 
@@ -57,17 +59,31 @@ def _unknown_arguments(record: Record) -> Iterator[str]:
 
 
 def _missing_phrases(record: Record) -> Iterator[str]:
-    # A name in a conversation matches in any letter case; in prose it is an exact slice of the text.
-    fold = str.casefold if "turns" in record else str
-    text = fold(record.get("text") or "\n".join(f"{t['speaker']}: {t['text']}" for t in record.get("turns", [])))
-    for index, entity in enumerate(record.get("entities", [])):
-        names = [entity["name"], *entity.get("aliases", [])]
-        if not entity.get("mentions") and not any(fold(name) in text for name in names):
-            yield f"entities[{index}]: {entity['name']!r} does not occur in the text"
+    wanted = [
+        (f"entities[{index}]:", [entity["name"], *entity.get("aliases", [])])
+        for index, entity in enumerate(record.get("entities", []))
+        if not entity.get("mentions")
+    ]
     if "entities" not in record:
-        for where, name in _arguments(record):
-            if fold(name) not in text:
-                yield f"{where} {name!r} does not occur in the text"
-    for index, fact in enumerate(record.get("relations", [])):
-        if fold(fact.get("trigger", "").strip()) not in text:
-            yield f"relations[{index}]: the trigger {fact['trigger']!r} does not occur in the text"
+        wanted += [(where, [name]) for where, name in _arguments(record)]
+    wanted += [
+        (f"relations[{index}]: the trigger", [fact["trigger"]])
+        for index, fact in enumerate(record.get("relations", []))
+        if fact.get("trigger", "").strip()
+    ]
+    text, occurs = _searchable(record)
+    for where, spellings in wanted:
+        if not any(map(occurs, spellings)):
+            near = "occurs only in another letter case" if "text" in record else "occurs only inside a longer word"
+            fault = near if spellings[0].lower() in text.lower() else "does not occur in the text"
+            yield f"{where} {spellings[0]!r} {fault}"
+
+
+def _searchable(record: Record) -> tuple[str, Callable[[str], bool]]:
+    """The text, and whether a model finds a phrase: in prose as an exact slice, in turns as words in any case."""
+    if "text" in record:
+        return record["text"], record["text"].__contains__
+    from etcdre.name_search import lowered, occurrences  # here, because it brings in transformers
+
+    text = lowered("\n".join(f"{turn['speaker']}: {turn['text']}" for turn in record["turns"]))
+    return text, lambda phrase: any(occurrences(text, phrase))

@@ -1,21 +1,19 @@
 """Which names in a conversation mean the same person or thing, by its gold labels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from etcdre.records import Record
 from etcdre.relation_scheme import ALIAS_RELATION
-
-_BETWEEN_SPEAKERS = re.compile(r", (?=speaker \d)")  # DialogRE's "Speaker 2, Speaker 3"
+from etcdre.speakers import Cast, fold
 
 
 class Identities:
     """The gold record's speakers, and the owner of each of its aliases. All names are case-folded."""
 
     def __init__(self, gold: Record) -> None:
-        labels = {turn["speaker"].casefold() for turn in gold.get("turns", [])}
-        self._speakers = labels | {speaker for label in labels for speaker in _BETWEEN_SPEAKERS.split(label)}
+        cast = Cast()
+        self._speakers = {fold(speaker) for turn in gold.get("turns", []) for speaker in cast.add(turn["speaker"])}
         self._owner: dict[str, str] = {}
         claims: defaultdict[str, list[str]] = defaultdict(list)
         for name, alias in _alias_links(gold):
@@ -28,7 +26,7 @@ class Identities:
     def of(self, record: Record) -> Callable[[str], str]:
         """A function from a name in this record, gold or predicted, to the one name under which it is compared."""
         held = self._held_speakers(record)
-        return lambda name: held.get(name.casefold()) or self._root(name.casefold())
+        return lambda name: held.get(fold(name)) or self._root(fold(name))
 
     def speaker_links(self, record: Record) -> set[tuple[str, str]]:
         """Each (speaker, other name) that the record states, by `aliases` or by an alias relation."""
@@ -43,8 +41,8 @@ class Identities:
         held = {speaker: speaker for speaker in self._speakers}
         for entity in record.get("entities", []):
             for alias in entity.get("aliases", []):
-                if alias.casefold() in self._speakers:
-                    held.setdefault(entity["name"].casefold(), alias.casefold())
+                if fold(alias) in self._speakers:
+                    held.setdefault(fold(entity["name"]), fold(alias))
         return held
 
     def _root(self, name: str) -> str:
@@ -63,7 +61,7 @@ class Identities:
 def _alias_links(record: Record) -> Iterator[tuple[str, str]]:
     for entity in record.get("entities", []):
         for alias in entity.get("aliases", []):
-            yield entity["name"].casefold(), alias.casefold()
+            yield fold(entity["name"]), fold(alias)
     for fact in record.get("relations", []):
         if fact["relation"] == ALIAS_RELATION:
-            yield fact["subject"].casefold(), fact["object"].casefold()
+            yield fold(fact["subject"]), fold(fact["object"])

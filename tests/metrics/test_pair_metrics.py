@@ -1,7 +1,5 @@
 import json
-import os
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -12,9 +10,6 @@ from etcdre.metrics.hit_at_k.hit_at_k import hit_at_k
 from etcdre.metrics.references import pair_references
 from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.metrics.type_baseline import rank_by_types
-
-DATA_DIR = os.environ.get("ETCDRE_DATA_DIR")
-needs_public_sets = pytest.mark.skipif(not DATA_DIR, reason="ETCDRE_DATA_DIR is not set")
 
 TURNS = ["Ana: Hello.", "Ana: Is that TOM?", "Bo: Yes, my Brother.", "Ana: Nice."]
 
@@ -89,9 +84,8 @@ def test_the_type_baseline_ranks_by_the_pairs_types_then_by_frequency():
     assert rank_by_types([record], [record]) == [["lives_in", "knows"], ["knows", "lives_in"]]
 
 
-@needs_public_sets
-def test_f1_and_f1c_equal_the_authors_scorer():
-    path = Path(DATA_DIR, "golden", "dialogre-dev-scores.json")
+def test_f1_and_f1c_equal_the_authors_scorer(data_dir):
+    path = data_dir / "golden" / "dialogre-dev-scores.json"
     if not path.exists():
         pytest.skip("the data folder has no scores from the authors' scorer")
     golden = json.loads(path.read_text())
@@ -104,8 +98,7 @@ def test_f1_and_f1c_equal_the_authors_scorer():
     assert {key: standard[key] for key in golden["standard"]} == pytest.approx(golden["standard"], abs=1e-9, rel=0)
 
 
-@needs_public_sets
-def test_the_type_baseline_is_strong_on_dialogres_long_tail():
+def test_the_type_baseline_is_strong_on_dialogres_long_tail(data_dir):
     train, test = load_records("dialogre:train"), load_records("dialogre:test")
     gold = [pair["relations"] for record in test for pair in pair_references(record)]
     counts = Counter(fact["relation"] for record in train for fact in record["relations"])

@@ -79,7 +79,7 @@ class History:
         return torch.einsum("bst,nsk->bntk", tokens, (among[..., None] * self._boundary).float()).clamp(max=1).float()
 
     def continuations(self, among: Tensor) -> Tensor:
-        """[B, N, O]: what the triples selected by `among` chose after the very choices that the current one has made."""
+        """[B, N, O]: what the triples selected by `among` chose after the same choices as the current one."""
         triples = F.pad(self.choices, (0, -self.choices.shape[1] % STEPS)).unflatten(1, (-1, STEPS))
         # A prefix is read as a number in base O + 1, so that one comparison tells whether two are the same.
         digits = (triples[..., :-1] + 1) * (self.option_count + 1) ** torch.arange(STEPS - 1, device=triples.device)

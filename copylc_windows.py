@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from .copylc_steps import Triple
-from .records import Record
+from .records import Entity, Record
 from .sentences import sentence_spans
 
 Offsets = tuple[int, int]  # characters, the end excluded
@@ -98,9 +98,9 @@ class NameFinder:
         self.by_offsets: dict[Offsets, list[str]] = defaultdict(list)
         self.by_spelling: dict[str, list[str]] = defaultdict(list)
         arguments = [*record.get("pairs", []), *record.get("relations", [])]
-        self.names = dict.fromkeys(name for item in arguments for name in (item["subject"], item["object"]))
-        entities = {name: {"name": name} for name in self.names} | {e["name"]: e for e in record.get("entities", [])}
-        self.names = dict.fromkeys(entities)
+        entities: dict[str, Entity] = {n: {"name": n} for item in arguments for n in (item["subject"], item["object"])}
+        entities |= {entity["name"]: entity for entity in record.get("entities", [])}
+        self.names = list(entities)
         for name, entity in entities.items():
             for mention in entity.get("mentions", []):
                 self.by_offsets[mention["start"], mention["end"]].append(name)

@@ -24,7 +24,7 @@ INITIAL_BIAS = -3.0
 
 @dataclass
 class CopylcOutput(ModelOutput):
-    """`logits` [B, S, O] score each step's options, -inf where masked; `tag_logits` [B, T, 4] are label correction's."""
+    """`logits` [B, S, O] score the options, -inf where masked; `tag_logits` [B, T, 4] are label correction's."""
 
     loss: Tensor | None = None
     logits: Tensor | None = None

@@ -22,7 +22,7 @@ _TO_ORDINARY = [
 _TO_TOKENISED = [
     (re.compile(r'(?<!\S)"|“'), "`` "),
     (re.compile(r'["”]'), " ''"),
-    (re.compile(r"(?<=\S)(?=[,.;:!?%)](?:\s|$)|'s\b|n't\b)|(?<=[($])(?=\S)"), " "),
+    (re.compile(r"(?<=\S)(?=[,.;:!?%)]+(?:\s|$)|'s\b|n't\b)|(?<=[($])(?=\S)"), " "),
 ]
 _STRAIGHT_QUOTES = str.maketrans("“”", '""')
 _STATEMENT = re.compile(r"(?P<topic>[^,;]+?) (?P<verb>is|was|are|were) (?P<rest>[^,;]+?) ?\.?")
@@ -83,7 +83,7 @@ def similar_tokens(tokenizer: Any, embeddings: Tensor, token_ids: Iterable[int])
 
 
 def swap_names(window: Window, text: str, similar: dict[int, list[int]], rng: random.Random) -> None:
-    """Replace most capitalised words and numbers of the entities, alike wherever they recur, so that context must tell."""
+    """Replace most of the entities' capitalised words and numbers, wherever they recur, so that context must tell."""
     swaps = {}
     for first, last in _entity_spans(window):
         capitalised = False

@@ -57,6 +57,8 @@ class TripleTask(Task):
         windows = self.processor.windows([record["text"] for record in self.texts])
         unused = [fact for pair in zip(self.texts, windows, strict=True) for fact in self.processor.label(*pair)]
         _report_unused(unused, sum(len(record["relations"]) for record in self.texts))
+        if any("pairs" in record for record in self.texts):
+            logger.warning('CopyLC learns from whole texts: a pair outside a record\'s "pairs" counts as unrelated')
         embeddings = model.get_input_embeddings().weight
         if self.settings.swap_names and model.config.encoder_config is not None:
             tokens = {token for own in windows for window in own for token in window.input_ids}

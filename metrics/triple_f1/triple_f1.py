@@ -27,7 +27,8 @@ def triple_f1(predictions: Sequence[Collection[Any]], references: Sequence[Colle
         predictions: per sentence, its triples as {"subject", "relation", "object"} or [subject, relation, object].
         references: per sentence, the gold triples. A repeated triple counts once on either side.
 
-    >>> triple_f1([[("Oslo", "country", "Norway")]], [[("Oslo", "country", "Norway"), ("Norway", "capital", "Oslo")]])["recall"]
+    >>> gold = [("Oslo", "country", "Norway"), ("Norway", "capital", "Oslo")]
+    >>> triple_f1([gold[:1]], [gold])["recall"]
     0.5
     """
     require_aligned(predictions, references)

@@ -95,7 +95,7 @@ def load_recipe(name: str | Path, overrides: Mapping[str, Any] | None = None) ->
     recipe = Recipe(**settings)
     for key in ("model", "train", "validation"):
         if not getattr(recipe, key):
-            raise InputError(f'the recipe needs "{key}"', str(path))
+            raise InputError(f'the recipe needs "{key}": set it there, or give --{key}', str(path))
     return recipe
 
 

@@ -99,6 +99,6 @@ def test_a_faulty_argument_gets_one_line(tiny_recipes, tmp_path, capsys, line, m
 
 @pytest.mark.parametrize("name", bundled_recipes())
 def test_bundled_recipes_hold_only_known_settings(name):
-    recipe = load_recipe(name)
+    recipe = load_recipe(name, {"train": "mine.jsonl", "validation": "held-out.jsonl"})
     check_settings(recipe.config, model_class(recipe.model).config_class, "config key")
     assert training_arguments(recipe).output_dir == f"runs/{name}"

@@ -32,20 +32,20 @@ def load(name: str | os.PathLike[str], *, device: Any = None, **pipeline_options
 def load_model(name: str | os.PathLike[str], **config_overrides: Any) -> "RelationModel":
     """The model alone, with its processor as `model.processor`."""
     folder = find_checkpoint(name)
-    model: RelationModel
     with located(name):
         model_type = read_model_type(folder)  # before torch is imported, so that a wrong path is refused at once
         from safetensors import SafetensorError
 
         with quiet_transformers():
             try:
-                model, report = model_class(model_type).from_pretrained(
+                loaded: tuple[RelationModel, dict[str, Any]] = model_class(model_type).from_pretrained(
                     folder, use_safetensors=True, output_loading_info=True, **config_overrides
                 )
             except InputError:
                 raise
             except (OSError, RuntimeError, SafetensorError, ValueError) as error:
                 raise InputError(f"the checkpoint cannot be loaded: {first_line(error)}") from error
+        model, report = loaded
         if report["missing_keys"]:
             raise InputError(f"the checkpoint has no weights for {min(report['missing_keys'])}")
         if model.processor is None:

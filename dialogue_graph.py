@@ -26,7 +26,7 @@ class GraphInputs:
     entity_windows: Tensor  # (entities,)
     entity_types: Tensor  # (entities,)
     entity_kinds: Tensor  # (entities,) 0: only spoken of, 1: a numbered speaker, 2: a named speaker
-    entity_roles: Tensor  # (entities, length, 7) each word's roles towards the entity
+    entity_roles: Tensor  # (entities, length, roles) each word's roles towards the entity
     mention_edges: Tensor  # (2, edges) entity, word
     speaker_edges: Tensor  # (2, edges) entity, utterance that it speaks
     naming_edges: Tensor  # (2, edges) entity, utterance that names it

@@ -57,15 +57,15 @@ def graph_inputs(
         pairs = np.zeros((2, scene.padded_pairs), np.int64)
         pairs[:, : len(scene.pairs)] = np.array(scene.pairs).reshape(-1, 2).T
         window_words[index, : len(window)] = first_word + words
-        roles[first_entity : first_entity + len(entities), : len(window)] = word_roles(
-            mentions, speaks, named, utterances
-        )
+        types = np.array([config.type_id(entity.type) for entity in entities])
+        own_roles = [*turn_roles(speaks, named, utterances), *name_roles(mentions, window, types)]
+        roles[first_entity : first_entity + len(entities), : len(window)] = np.stack(own_roles, axis=2)
         arrays = {
             "word_tokens": row * row_length + words,
             "word_utterances": first_utterance + utterances,
             "utterance_windows": np.full(len(window.passages), index),
             "entity_windows": np.full(len(entities), index),
-            "entity_types": np.array([config.type_id(entity.type) for entity in entities]),
+            "entity_types": types,
             "entity_kinds": np.array([bool(entity.speakers) + entity.named for entity in entities]),
             "mention_edges": np.add(mentions.nonzero(), [[first_entity], [first_word]]),
             "speaker_edges": np.add(speaks.nonzero(), [[first_entity], [first_utterance]]),
@@ -82,12 +82,28 @@ def graph_inputs(
     return {name: torch.from_numpy(array) for name, array in joined.items()}
 
 
-def word_roles(mentions: np.ndarray, speaks: np.ndarray, named: np.ndarray, utterances: np.ndarray) -> np.ndarray:
-    """`(entities, words, 7)`: the word mentions the entity; it speaks the previous, this, the next turn; they name it."""
-    around = np.zeros((len(speaks), speaks.shape[1] + 2, 2), dtype=bool)
-    around[:, 1:-1, 0], around[:, 1:-1, 1] = speaks, named
-    by_turn = np.concatenate([around[:, :-2], around[:, 1:-1], around[:, 2:]], axis=2)
-    return np.concatenate([mentions[..., None], by_turn[:, utterances]], axis=2)
+def turn_roles(speaks: np.ndarray, named: np.ndarray, utterances: np.ndarray) -> list[np.ndarray]:
+    """Six `(entities, words)` roles: the entity speaks, or is named in, the word's previous, own or next turn."""
+    around = np.zeros((2, len(speaks), speaks.shape[1] + 2), dtype=bool)
+    around[:, :, 1:-1] = speaks, named
+    return [role for step in range(3) for role in around[:, :, utterances + step]]
+
+
+def name_roles(mentions: np.ndarray, window: Window, types: np.ndarray) -> list[np.ndarray]:
+    """Three `(entities, words)` roles: the word mentions the entity; the entity is the last of its type to have been
+    named, so a pronoun may mean it; it is the next to be named in the word's turn, as after "my brother".
+    """
+    words, utterances = np.arange(len(window)), np.array(window.utterances)
+    spoken = np.zeros_like(mentions)
+    spoken[:, window.spoken] = mentions[:, window.spoken]
+    last = np.maximum.accumulate(np.where(spoken, words, -1), axis=1)
+    latest = np.empty_like(last)
+    for kind in set(types.tolist()):
+        latest[types == kind] = last[types == kind].max(axis=0)
+    coming = np.minimum.accumulate(np.where(spoken, words, len(words))[:, ::-1], axis=1)[:, ::-1]
+    soonest = coming.min(axis=0)
+    in_turn = np.append(utterances, -1)[soonest] == utterances
+    return [mentions, (last == latest) & (last >= 0), (coming == soonest) & in_turn]
 
 
 def _incidence(scene: Scene) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

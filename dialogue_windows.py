@@ -8,13 +8,12 @@ from itertools import pairwise
 from transformers import PreTrainedTokenizerBase
 
 from .configuration_etcdre import EtcdreConfig
+from .name_search import PLAIN_MARKS
 from .records import Span, Turn
 from .sentences import sentence_spans
 from .speakers import Cast
 from .word_features import word_features
 
-# One character for one, so that offsets hold: the model reads typographic marks as the plain ones.
-PLAIN_MARKS = str.maketrans("‘’“”\xa0\n\r\t", "''\"\"    ")
 NO_CASE, LOWER_CASE, UPPER_CASE = range(3)
 SHORTEST_PIECE = 16
 

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .dialogue_windows import PLAIN_MARKS
-
 Stretch = tuple[int, int]
 
+# One character for one, so that offsets hold: typographic marks are read as the plain ones.
+PLAIN_MARKS = str.maketrans("‘’“”\xa0\n\r\t", "''\"\"    ")
 # Thai, Japanese and Chinese put no spaces between words, so each of their characters counts as one.
 _LETTER = r"(?:[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f])"
 _IS_LETTER = re.compile(_LETTER).match

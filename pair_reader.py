@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .configuration_etcdre import EtcdreConfig
 from .dialogue_graph import GraphInputs
 
-ROLES = 7  # of a word towards one argument; see `dialogue_inputs.word_roles`
+ROLES = 9  # of a word towards one argument; see `turn_roles` and `name_roles`
 PAIR_BLOCK = 16  # pairs of one window that share a gather of its words
 BLOCKS_AT_ONCE = 32  # bounds the memory, however many pairs a batch has
 

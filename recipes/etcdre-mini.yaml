@@ -14,10 +14,11 @@ task:
   name_speakers: 0.4
   recognised_speech: 0.1
   decoys: 0.5
-head_learning_rate: 5.0e-4
+head_learning_rate: 6.0e-4
 training:
-  num_train_epochs: 8
-  per_device_train_batch_size: 12
-  learning_rate: 1.5e-4
+  num_train_epochs: 9
+  eval_delay: 3
+  per_device_train_batch_size: 16
+  learning_rate: 1.7e-4
   warmup_steps: 0.06
   weight_decay: 0.01

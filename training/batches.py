@@ -2,7 +2,8 @@
 
 import math
 import random
-from itertools import pairwise
+from bisect import bisect_right
+from itertools import accumulate, pairwise
 
 from torch.utils.data import Dataset
 
@@ -51,8 +52,18 @@ class EpochBatches(Dataset[list[Example]]):
         if len(examples) < count:  # no process may be left without a batch
             examples = examples + rng.choices(examples, k=count - len(examples))
         examples = sorted(examples, key=lambda example: len(example) * rng.uniform(1 - LENGTH_NOISE, 1 + LENGTH_NOISE))
-        bounds = [len(examples) * batch // count for batch in range(count + 1)]
+        bounds = _even_bounds([self.task.batch_weight(example) for example in examples], count)
         # The processes take neighbouring batches at each step, so that none waits for a longer one.
         batches = [examples[start:end] for start, end in pairwise(bounds)][self.process :: self.processes]
         rng.shuffle(batches)
         return batches
+
+
+def _even_bounds(weights: list[float], count: int) -> list[int]:
+    """Where to cut for `count` batches of about equal weight, none of them empty."""
+    totals = list(accumulate(weights))
+    bounds = [0]
+    for batch in range(1, count):
+        even = bisect_right(totals, totals[-1] * batch / count)
+        bounds.append(min(max(even, bounds[-1] + 1), len(weights) - (count - batch)))
+    return [*bounds, len(weights)]

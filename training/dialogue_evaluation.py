@@ -1,6 +1,6 @@
 """ETC-DRE's scores: F1, F1c and Hit@K on labelled pairs, and Facts on exhaustively labelled conversations."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,9 +11,11 @@ from etcdre.dialogue_pairs import decide
 from etcdre.metrics.f1c.f1c import conversational_f1
 from etcdre.metrics.facts import fact_scores
 from etcdre.metrics.hit_at_k.hit_at_k import hit_at_k
+from etcdre.metrics.references import pair_references
 from etcdre.metrics.relation_f1.relation_f1 import relation_f1
-from etcdre.records import InputError, Record, Relation
-from etcdre.relation_scheme import ALIAS_RELATION, with_inverses
+from etcdre.metrics.type_baseline import rank_by_types
+from etcdre.records import InputError, Record
+from etcdre.relation_scheme import with_inverses
 from etcdre.training.dialogue_rewrites import with_named_speakers
 
 LONG_TAILS = (100, 200)  # training instances, as in the paper
@@ -30,9 +32,8 @@ def evaluate(pipeline: Any, records: Sequence[Record]) -> dict[str, Any]:
     logits = np.concatenate([turns[:, -1] for turns in by_turn])
     references = gold_labels(asked)
     report = relation_f1(label_lists(decide(logits, config), config), references)
-    report["f1c"] = conversational_f1(
-        [label_lists(pair, config) for turns in by_turn for pair in decide(turns, config)], f1c_references(asked)
-    )["f1c"]
+    predictions = [label_lists(pair, config) for turns in by_turn for pair in decide(turns, config)]
+    report["f1c"] = conversational_f1(predictions, [one for record in asked for one in pair_references(record)])["f1c"]
     report["hit_at_k"] = _hit_table(logits, references, asked, config)
     exhaustive = [record for record in records if "pairs" not in record]
     if exhaustive and config.use_mention_tagger:
@@ -61,7 +62,6 @@ def with_pairs(record: Record, config: EtcdreConfig) -> Record:
     if "pairs" in record:
         return record
     relations = with_inverses(record.get("relations", []), config.inverses)
-    relations = [fact for fact in relations if fact["relation"] != ALIAS_RELATION or ALIAS_RELATION in config.relations]
     pairs = dict.fromkeys((fact["subject"], fact["object"]) for fact in relations)
     return {**record, "relations": relations, "pairs": [{"subject": s, "object": o} for s, o in pairs]}
 
@@ -70,16 +70,8 @@ def unlabelled(record: Record) -> Record:
     return {**record, "relations": []}
 
 
-def gold_relations(record: Record) -> list[list[Relation]]:
-    """The relations of each of the record's pairs."""
-    by_pair = defaultdict(list)
-    for relation in record.get("relations", []):
-        by_pair[relation["subject"], relation["object"]].append(relation)
-    return [by_pair[pair["subject"], pair["object"]] for pair in record["pairs"]]
-
-
 def gold_labels(records: Sequence[Record]) -> list[list[str]]:
-    return [[fact["relation"] for fact in facts] for record in records for facts in gold_relations(record)]
+    return [reference["relations"] for record in records for reference in pair_references(record)]
 
 
 def label_lists(chosen: np.ndarray, config: EtcdreConfig) -> list[list[str]]:
@@ -90,34 +82,22 @@ def label_lists(chosen: np.ndarray, config: EtcdreConfig) -> list[list[str]]:
     return labels
 
 
-def f1c_references(records: Sequence[Record]) -> list[dict[str, Any]]:
-    references = []
-    for record in records:
-        turns = [f"{turn['speaker']}: {turn['text']}" for turn in record["turns"]]
-        for pair, facts in zip(record["pairs"], gold_relations(record), strict=True):
-            relations, triggers = [fact["relation"] for fact in facts], [fact.get("trigger", "") for fact in facts]
-            references.append({"turns": turns, **pair, "relations": relations, "triggers": triggers})
-    return references
-
-
 def _hit_table(
     logits: np.ndarray, references: list[list[str]], records: Sequence[Record], config: EtcdreConfig
 ) -> dict[str, dict[str, float]]:
     """Hit@K beside a baseline that reads no text: it ranks relations by their frequency between the pair's types."""
+    counts = {(s, r, o): count for (s, r, o), count in zip(config.constraints, config.constraint_counts, strict=True)}
     train_counts: Counter[str] = Counter()
-    frequencies = np.zeros((config.type_count, config.type_count, len(config.relations)))
-    for (subject, relation, object_), count in zip(config.constraints, config.constraint_counts, strict=True):
+    for (_, relation, _), count in counts.items():
         train_counts[relation] += count
-        frequencies[config.type_id(subject), config.type_id(object_), config.relations.index(relation)] = count
-    baseline = []
-    for record in records:
-        types = {entity["name"]: entity.get("type") for entity in record.get("entities", [])}
-        ends = ([types.get(name, config.speaker_type) for name in (p["subject"], p["object"])] for p in record["pairs"])
-        baseline += [frequencies[config.type_id(subject), config.type_id(object_)] for subject, object_ in ends]
-    table = {}
-    for below in (None, *LONG_TAILS):
-        for suffix, scores in (("", logits), (", types only", np.array(baseline))):
-            rankings = np.array(config.relations)[np.argsort(-scores, axis=1, kind="stable")].tolist()
-            name = "all relations" if below is None else f"under {below}"
-            table[name + suffix] = hit_at_k(rankings, references, train_counts=train_counts, below=below)
-    return table
+    rankings = {
+        "": np.array(config.relations)[np.argsort(-logits, axis=1, kind="stable")].tolist(),
+        ", types only": rank_by_types(counts, records),
+    }
+    return {
+        ("all relations" if below is None else f"under {below}") + suffix: hit_at_k(
+            ranking, references, train_counts=train_counts, below=below
+        )
+        for below in (None, *LONG_TAILS)
+        for suffix, ranking in rankings.items()
+    }

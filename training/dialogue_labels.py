@@ -74,6 +74,7 @@ def inherit_weights(model: EtcdreModel, parent: EtcdreModel) -> None:
     if new.speaker_type is not None and old.speaker_type is not None:
         old_types[new.speaker_type] = old.type_id(old.speaker_type)
     types = [(row, old_types[name]) for row, name in enumerate(new.entity_types) if name in old_types]
+    types.append((new.type_id(None), old.type_id(None)))
     tags = [(0, 0), *((2 * row + tag, 2 * source + tag) for row, source in types for tag in (1, 2))]
     rows_by_module = {
         "classifier": relations,

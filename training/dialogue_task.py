@@ -99,6 +99,7 @@ class DialogueTask(Task):
         return [example for example in examples if example is not None]
 
     def batch_weight(self, example: DialogueExample) -> float:
+        """Batches hold equally many tokens, or a step on one-line dialogues would count as much as one on long ones."""
         return len(example)
 
     def collate(self, examples: list[DialogueExample]) -> dict[str, Any]:

@@ -33,6 +33,10 @@ class Task(ABC):
     def examples(self, record: Record, rng: random.Random) -> list[Example]:
         """Augment and encode one record, afresh each epoch. All randomness comes from `rng`."""
 
+    def batch_weight(self, example: Example) -> float:
+        """An example's share of a batch. By default all batches hold equally many examples."""
+        return 1
+
     @abstractmethod
     def collate(self, examples: list[Example]) -> dict[str, Any]:
         """The arguments of the model's `forward`, labels included."""

@@ -10,8 +10,14 @@ from etcdre.metrics.hit_at_k.hit_at_k import hit_at_k
 from etcdre.metrics.references import pair_references
 from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.metrics.type_baseline import rank_by_types
+from etcdre.training.dialogue_labels import label_settings
 
 TURNS = ["Ana: Hello.", "Ana: Is that TOM?", "Bo: Yes, my Brother.", "Ana: Nice."]
+
+
+def type_counts(records):
+    settings = label_settings([{"turns": [], **record} for record in records], {})
+    return dict(zip(map(tuple, settings["constraints"]), settings["constraint_counts"], strict=True))
 
 
 def reference(relations, triggers, object_="Tom"):
@@ -81,7 +87,7 @@ def test_the_type_baseline_ranks_by_the_pairs_types_then_by_frequency():
         "relations": [{"subject": s, "relation": r, "object": o} for s, r, o in facts],
         "pairs": [{"subject": "b", "object": "c"}, {"subject": "c", "object": "a"}],
     }
-    assert rank_by_types([record], [record]) == [["lives_in", "knows"], ["knows", "lives_in"]]
+    assert rank_by_types(type_counts([record]), [record]) == [["lives_in", "knows"], ["knows", "lives_in"]]
 
 
 def test_f1_and_f1c_equal_the_authors_scorer(data_dir):
@@ -102,5 +108,5 @@ def test_the_type_baseline_is_strong_on_dialogres_long_tail(data_dir):
     train, test = load_records("dialogre:train"), load_records("dialogre:test")
     gold = [pair["relations"] for record in test for pair in pair_references(record)]
     counts = Counter(fact["relation"] for record in train for fact in record["relations"])
-    scores = hit_at_k(rank_by_types(train, test), gold, train_counts=counts, below=100)
+    scores = hit_at_k(rank_by_types(type_counts(train), test), gold, train_counts=counts, below=100)
     assert scores["hit@5"] == pytest.approx(0.572, abs=5e-4)

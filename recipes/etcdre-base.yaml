@@ -1,0 +1,15 @@
+# The extended model on a base-size encoder. Add `--train dialogre-v2-en --validation dialogre-v2-en` to leave out
+# the extra data.
+extends: etcdre-mini
+encoder: FacebookAI/roberta-base
+half_precision_weights: false
+encoder_config:
+  attention_probs_dropout_prob: 0.1
+config:
+  hidden_size: 768
+  use_case_feature: false  # the vocabulary has case
+head_learning_rate: 3.0e-4
+training:
+  num_train_epochs: 14
+  learning_rate: 3.0e-5
+  warmup_steps: 0.1

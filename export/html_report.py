@@ -15,7 +15,7 @@ from .quotes import clock
 from .wording import PHRASES
 
 _ASSETS = Path(__file__).with_name("page")
-_SCRIPTS = ("cytoscape.min.js", "elements.js", "graph.js", "transcript.js", "facts.js", "main.js")
+_SCRIPTS = ("cytoscape.min", "elements", "facts", "transcript", "graph_layout", "graph_style", "graph", "main")
 _DOCUMENTS_GO_HERE = "<!-- documents -->\n"
 NOTEBOOK_HEIGHT = 720
 
@@ -41,7 +41,7 @@ def report(records: Records) -> Report:
 
 
 def write_html(records: Records, stream: TextIO) -> None:
-    script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("report.css")
+    script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), _asset("report.css")
     before, after = map(Template, _asset("report.html").split(_DOCUMENTS_GO_HERE))
     stream.write(before.substitute(style=style, script_hash=_hash(script)))
     for document in documents(records):

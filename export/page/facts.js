@@ -1,5 +1,13 @@
 // The list of facts, which is the keyboard's way into the graph, and the panel that explains a selection.
 
+function entitiesOf(facts) {
+  return [...new Set(facts.flatMap((fact) => [fact.subject, fact.object]))];
+}
+
+function involves(fact, entity) {
+  return fact.subject === entity || fact.object === entity;
+}
+
 class FactList {
   constructor(list, onSelect) {
     this.list = list;
@@ -26,7 +34,10 @@ class FactList {
 
   show(facts) {
     this.shown = facts;
-    fill(this.list, facts.map((fact) => this.items[fact.index]));
+    fill(
+      this.list,
+      facts.map((fact) => this.items[fact.index]),
+    );
   }
 
   select(fact) {
@@ -71,7 +82,15 @@ class EvidencePanel {
     const details = fact.score === null ? fact.label : `${fact.label} · score ${fact.score.toFixed(2)}`;
     const quotes = fact.quotes.map((quote) => this.quotation(quote, turns));
     this.show([
-      make("h2", {}, name(fact.subject), ` ${fact.phrase} `, name(fact.object), " ", make("span", { className: "quiet" }, details)),
+      make(
+        "h2",
+        {},
+        name(fact.subject),
+        ` ${fact.phrase} `,
+        name(fact.object),
+        " ",
+        make("span", { className: "quiet" }, details),
+      ),
       ...(quotes.length ? quotes : [make("p", { className: "quiet" }, "No evidence is recorded for this fact.")]),
     ]);
   }

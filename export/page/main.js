@@ -1,14 +1,20 @@
 // Joins the panels: which document is open, which facts pass the filters, and what is selected.
 
+const MOST_DRAWN = 500; // facts: more would be slow to lay out and too dense to read. The list has them all.
+
 const sources = [...document.querySelectorAll('script[type="application/json"]')];
 const [picker, search, relation, score] = ["picker", "search", "relation", "score"].map(byId);
 const transcript = new Transcript(byId("transcript"));
 const list = new FactList(byId("facts"), selectFact);
 const choices = { onFact: selectFact, onEntity: selectEntity };
-const evidence = new EvidencePanel(byId("evidence"), { ...choices, onTurn: (turn) => transcript.reveal(transcript.passages[turn]) });
+const evidence = new EvidencePanel(byId("evidence"), {
+  ...choices,
+  onTurn: (turn) => transcript.reveal(transcript.passages[turn]),
+});
 const graph = new Graph(byId("graph"), byId("legend"), { ...choices, onBackground: selectNothing });
 let current; // the open document
 let matching = []; // its facts that pass the search and the relation filter
+let drawn = []; // those of them that are in the graph
 
 function searchable(text) {
   return text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
@@ -23,7 +29,7 @@ function readDocument(source) {
     const words = searchable([...names, fact.label, fact.phrase, ...fact.quotes.map((quote) => quote.text)].join("\n"));
     return { ...fact, index, subject, object, words };
   });
-  return { ...data, facts, entities: [...new Set(facts.flatMap((fact) => [fact.subject, fact.object]))] };
+  return { ...data, facts, entities: entitiesOf(facts) };
 }
 
 function openDocument() {
@@ -42,10 +48,15 @@ function openDocument() {
 }
 
 function resetFilters(facts) {
-  const kinds = new Map(facts.map((fact) => [fact.label, fact.label === fact.phrase ? fact.label : `${fact.phrase} (${fact.label})`]));
+  const kinds = new Map(
+    facts.map((fact) => [fact.label, fact.label === fact.phrase ? fact.label : `${fact.phrase} (${fact.label})`]),
+  );
   const options = [...kinds].sort((a, b) => a[1].localeCompare(b[1])).map(([label, text]) => new Option(text, label));
   fill(relation, [new Option("All relations", ""), ...options]);
-  const scores = facts.map((fact) => fact.score).filter((value) => value !== null).sort((a, b) => a - b);
+  const scores = facts
+    .map((fact) => fact.score)
+    .filter((value) => value !== null)
+    .sort((a, b) => a - b);
   score.disabled = !scores.length;
   score.max = Math.ceil(Math.max(1, scores.at(-1) ?? 1));
   score.value = score.min = Math.floor((scores[0] ?? 0) * 10) / 10;
@@ -57,11 +68,24 @@ function applyFilters() {
   const found = current.facts.filter(
     (fact) => (!relation.value || fact.label === relation.value) && words.every((word) => fact.words.includes(word)),
   );
-  if (found.length && found.length === matching.length && found.every((fact, index) => fact === matching[index])) return;
+  if (found.length && found.length === matching.length && found.every((fact, index) => fact === matching[index]))
+    return;
   matching = found;
-  graph.draw(matching);
+  drawGraph();
   applyScore();
   graph.fit();
+}
+
+/** Draws the matching facts or, of too many, the most wanted and then the surest. */
+function drawGraph(wanted = () => 0) {
+  const partial = matching.length > MOST_DRAWN;
+  drawn = partial
+    ? [...matching].sort((a, b) => wanted(b) - wanted(a) || b.score - a.score).slice(0, MOST_DRAWN)
+    : matching;
+  byId("partial").textContent =
+    `${MOST_DRAWN} of ${counted(matching.length, "fact")} are drawn. Search, or choose a fact, to see others.`;
+  byId("partial").hidden = !partial;
+  graph.draw(drawn);
 }
 
 function applyScore() {
@@ -69,7 +93,7 @@ function applyScore() {
   const shown = matching.filter((fact) => fact.score === null || Number(fact.score.toFixed(2)) >= score.valueAsNumber);
   const total = current.facts.length;
   byId("score-shown").textContent = score.disabled ? "" : score.valueAsNumber.toFixed(2);
-  byId("count").textContent = `${shown.length} of ${total}`;
+  byId("count").textContent = `${shown.length.toLocaleString("en")} of ${total.toLocaleString("en")}`;
   byId("empty").textContent = total ? "No fact passes these filters." : "No facts found.";
   byId("empty").hidden = shown.length > 0;
   list.show(shown);
@@ -78,6 +102,10 @@ function applyScore() {
 }
 
 function selectFact(fact) {
+  if (!drawn.includes(fact)) {
+    drawGraph((other) => (other === fact) + involves(other, fact.subject) + involves(other, fact.object));
+    graph.show(list.shown);
+  }
   list.select(fact);
   graph.selectFact(fact);
   evidence.showFact(fact, current.turns);
@@ -87,7 +115,10 @@ function selectFact(fact) {
 function selectEntity(entity) {
   list.select(null);
   graph.selectEntity(entity);
-  evidence.showEntity(entity, list.shown.filter((fact) => fact.subject === entity || fact.object === entity));
+  evidence.showEntity(
+    entity,
+    list.shown.filter((fact) => involves(fact, entity)),
+  );
   transcript.mark(entity.mentions);
 }
 
@@ -125,6 +156,11 @@ byId("zoom-in").addEventListener("click", () => graph.zoom(1.4));
 byId("zoom-out").addEventListener("click", () => graph.zoom(1 / 1.4));
 byId("zoom-fit").addEventListener("click", () => graph.fit());
 
-fill(picker, sources.map(({ dataset }, index) => new Option(`${index + 1}. ${dataset.title} (${counted(Number(dataset.facts), "fact")})`)));
+fill(
+  picker,
+  sources.map(
+    ({ dataset }, index) => new Option(`${index + 1}. ${dataset.title} (${counted(Number(dataset.facts), "fact")})`),
+  ),
+);
 byId("picker-field").hidden = sources.length < 2;
 openDocument();

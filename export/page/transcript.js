@@ -1,5 +1,8 @@
 // The transcript or the prose, with spans marked in it. Offsets count code points, as Python's do.
 
+const PAGE_LENGTH = 100; // passages: the browser lays out only the pages in view, yet its Find sees them all
+const GUESSED_HEIGHT = 70;
+
 class Transcript {
   constructor(panel) {
     this.panel = panel;
@@ -9,7 +12,13 @@ class Transcript {
     this.isDialogue = turns !== null;
     this.passages = this.isDialogue ? turns.map(Transcript.turn) : Transcript.paragraphs(text);
     this.marked = [];
-    fill(this.panel, this.passages.map((passage) => passage.element));
+    const pages = [];
+    for (let first = 0; first < this.passages.length; first += PAGE_LENGTH) {
+      const elements = this.passages.slice(first, first + PAGE_LENGTH).map((passage) => passage.element);
+      const style = `content-visibility: auto; contain-intrinsic-height: auto ${GUESSED_HEIGHT * elements.length}px`;
+      pages.push(make("div", { style }, ...elements));
+    }
+    fill(this.panel, pages);
     this.panel.scrollTop = 0;
   }
 
@@ -51,12 +60,18 @@ class Transcript {
   }
 
   reveal(passage) {
+    const page = passage.element.parentElement;
+    // Their true heights are needed before the scroll, or the passage would jump away after it.
+    for (const near of [page.previousElementSibling, page, page.nextElementSibling])
+      near?.style.removeProperty("content-visibility");
     scrollWithin(this.panel, passage.body.querySelector("mark") ?? passage.element, { centre: true });
   }
 
   holding({ turn, start, end }) {
     if (this.isDialogue) return [this.passages[turn]];
-    const [first, last] = [start, Math.max(start, end - 1)].map((at) => this.passages.findLastIndex((p) => p.offset <= at));
+    const [first, last] = [start, Math.max(start, end - 1)].map((at) =>
+      this.passages.findLastIndex((p) => p.offset <= at),
+    );
     return this.passages.slice(first, last + 1);
   }
 

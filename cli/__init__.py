@@ -1,0 +1,5 @@
+"""The `etcdre` command. Nothing heavy is imported until the arguments have been read."""
+
+from .main import main
+
+__all__ = ["main"]

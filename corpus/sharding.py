@@ -31,8 +31,9 @@ class ShardedPipeline:
     def serve(self) -> None:
         """Do what the first process asks until it dismisses this one."""
         while job := self.processes.receive(0):
-            answer = self._answer(*job, progress=lambda _: None)
-            if job[0] == "logits_by_turn" and isinstance(answer, list):
+            work, records, options = job
+            answer = self._answer(work, records, options, lambda _: None)
+            if work == "logits_by_turn" and isinstance(answer, list):
                 answer = [logits.tolist() for logits in answer]
             self.processes.send(answer, 0)
 

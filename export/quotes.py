@@ -36,14 +36,16 @@ def quotes_of(record: Record, evidence: Iterable[Span]) -> list[Quote]:
 
 
 def clock(seconds: float) -> str:
-    """Seconds as a media player shows them.
+    """Seconds as a media player shows them, with days for a chat that lasts longer.
 
-    >>> clock(12.5), clock(3725)
-    ('0:12', '1:02:05')
+    >>> clock(12.5), clock(3725), clock(90125)
+    ('0:12', '1:02:05', '1d 1:02:05')
     """
     minutes, second = divmod(int(abs(seconds)), 60)
-    hour, minute = divmod(minutes, 60)
-    return ("-" if seconds <= -1 else "") + (f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}")
+    hours, minute = divmod(minutes, 60)
+    days, hour = divmod(hours, 24)
+    sign, day = "-" if seconds <= -1 else "", f"{days}d " if days else ""
+    return sign + day + (f"{hour}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}")
 
 
 def _excerpt(text: str, spans: list[Span]) -> str:

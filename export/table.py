@@ -75,10 +75,12 @@ def _place(quote: Quote) -> str:
 
 
 def _column_widths(rows: Sequence[Sequence[str]], width: int) -> list[int]:
-    """Each column's full width, with the widest narrowed until the row fits."""
-    widths = [min(width, max(map(wcwidth.width, column))) for column in zip(*rows, strict=True)]
+    """Each column's full width, with the widest narrowed until the row fits. Words are broken last."""
+    columns = list(zip(*rows, strict=True))
+    widths = [min(width, max(map(wcwidth.width, column))) for column in columns]
+    words = [min(width // 2, max(map(wcwidth.width, " ".join(column).split()))) for column in columns]
     while sum(widths) + len(_GAP) * (len(widths) - 1) > width:
-        widths[widths.index(max(widths))] -= 1
+        widths[max(range(len(widths)), key=lambda index: (widths[index] > words[index], widths[index]))] -= 1
     return widths
 
 

@@ -12,7 +12,8 @@ function arrange(cy) {
     part.dfs({ roots: part.nodes()[0], visit: (node) => void order.set(node, order.size) });
   }
   cy.layout({ name: "circle", ...atOnce, sort: (a, b) => order.get(a) - order.get(b) }).run();
-  const coolingFactor = order.size < 100 ? 0.99 : 0.98; // a step's time is quadratic, so a large graph gets fewer
+  // A step takes quadratic time, so a larger graph cools in fewer steps.
+  const coolingFactor = 1 - Math.max(0.01, order.size / 10000);
   cy.layout({ name: "cose", ...atOnce, ...FORCES, coolingFactor, componentSpacing: 90 }).run();
   widen(cy.nodes());
 }

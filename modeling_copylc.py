@@ -134,7 +134,7 @@ class CopylcModel(RelationModel):
             going = logits.softmax(-1)[:, STOP] < self.config.stop_threshold
             if step % STEPS == STEPS - 1:
                 written = zip(rows.tolist(), choices[:, -STEPS:].tolist(), going.tolist(), strict=True)
-                scores = self._combine(confidences[:, -STEPS:]).tolist()
+                scores = confidences[:, -STEPS:].prod(-1).tolist()
                 going = going.new_tensor(
                     [
                         complete and _add(found[row], self.config.layout.triple(last), score, limits[row])
@@ -156,8 +156,7 @@ class CopylcModel(RelationModel):
         confidence = self._confidence(self._score(memory, choices, range(STEPS), None)[0])
         # Where the names end is the user's decision, so the model's view of that is left out.
         starts = confidence.gather(2, choices[..., None])[:, [SUBJECT_START, OBJECT_START]]
-        relations = confidence[:, RELATION, None, STOP + 1 : first_token]
-        return self._combine(torch.cat([starts.expand(-1, -1, relations.shape[-1]), relations], 1).mT)
+        return starts.prod(1) * confidence[:, RELATION, STOP + 1 : first_token]
 
     def _encode(
         self, input_ids: Tensor, attention_mask: Tensor, word_starts: Tensor, word_ends: Tensor
@@ -195,10 +194,6 @@ class CopylcModel(RelationModel):
 
     def _confidence(self, logits: Tensor) -> Tensor:
         return logits.sigmoid() if self.config.order_free else logits.softmax(-1)
-
-    def _combine(self, confidences: Tensor) -> Tensor:
-        """A triple is as sure as its least sure step."""
-        return confidences.amin(-1)
 
 
 def _add(triples: dict[Triple, float], triple: Triple, score: float, limit: int) -> bool:

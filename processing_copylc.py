@@ -1,5 +1,6 @@
 """Text into windows of tokens, and windows into the tensors that CopyLC takes."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -80,13 +81,14 @@ class CopylcProcessor(RelationProcessor):
             window.triples = sorted(triples)
         return list(unused.values())
 
-    def collate(self, windows: Sequence[Window]) -> dict[str, torch.Tensor]:
+    def collate(self, windows: Sequence[Window], *, pad_to_multiple_of: int = 1) -> dict[str, torch.Tensor]:
         """The arguments of the model's `forward`, with labels if every window has its triples."""
+        width = math.ceil(max(map(len, windows)) / pad_to_multiple_of) * pad_to_multiple_of
         batch = {
-            "input_ids": _padded([window.input_ids for window in windows], self.tokenizer.pad_token_id or 0),
-            "attention_mask": _padded([[1] * len(window) for window in windows], 0),
-            "word_starts": _padded([window.word_starts for window in windows], False),
-            "word_ends": _padded([window.word_ends for window in windows], False),
+            "input_ids": _padded([window.input_ids for window in windows], self.tokenizer.pad_token_id or 0, width),
+            "attention_mask": _padded([[1] * len(window) for window in windows], 0, width),
+            "word_starts": _padded([window.word_starts for window in windows], False, width),
+            "word_ends": _padded([window.word_ends for window in windows], False, width),
         }
         if all(window.triples is not None for window in windows):
             choices = self.config.layout.choices
@@ -133,6 +135,6 @@ class CopylcProcessor(RelationProcessor):
                 raise InputError(f"relations[{index}]: unknown relation {fact['relation']!r}")
 
 
-def _padded(rows: Sequence[list[Any]], filler: Any) -> torch.Tensor:
-    width = max(map(len, rows))
+def _padded(rows: Sequence[list[Any]], filler: Any, width: int | None = None) -> torch.Tensor:
+    width = width or max(map(len, rows))
     return torch.tensor([row + [filler] * (width - len(row)) for row in rows])

@@ -19,7 +19,7 @@ from etcdre.training.triple_building import build_model
 logger = logging.getLogger(__name__)
 
 STOP_THRESHOLDS = (0.5, 0.8, 0.95)
-TRIPLE_THRESHOLDS = tuple(step / 20 for step in range(19))
+TRIPLE_THRESHOLDS = (0.0, 0.01, 0.02, *(step / 20 for step in range(1, 19)))
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ class TripleTask(Task):
         return [window for text in (record, denial) if text for window in self._varied(text, rng)]
 
     def collate(self, examples: list[Window]) -> dict[str, Any]:
-        batch: dict[str, Any] = self.processor.collate(examples)
+        # A CPU compiles and keeps a bfloat16 kernel for every shape, so fewer shapes save time and memory.
+        batch: dict[str, Any] = self.processor.collate(examples, pad_to_multiple_of=4)
         return batch
 
     def validate(self, pipeline: Any, validation: dict[str, list[Record]]) -> dict[str, float]:

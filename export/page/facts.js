@@ -79,7 +79,8 @@ class EvidencePanel {
 
   showFact(fact, turns) {
     const name = (entity) => make("button", { onclick: () => this.onEntity(entity) }, make("bdi", {}, entity.name));
-    const details = fact.score === null ? fact.label : `${fact.label} · score ${fact.score.toFixed(2)}`;
+    const scored = fact.score !== null && `score ${fact.score.toFixed(2)}`;
+    const details = [fact.label !== fact.phrase && fact.label, scored].filter(Boolean).join(" · ");
     const quotes = fact.quotes.map((quote) => this.quotation(quote, turns));
     this.show([
       make(

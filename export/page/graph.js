@@ -1,7 +1,5 @@
 // The graph, drawn by Cytoscape.js: what is in it, what is selected, and what is in view.
 
-const PADDING = 36;
-
 class Graph {
   constructor(container, legend, { onFact, onEntity, onBackground }) {
     this.legend = legend;
@@ -86,7 +84,7 @@ class Graph {
       near?.removeClass("far").addClass("near");
     });
     if (near) {
-      const [box, view] = [near.boundingBox({ includeLabels: false }), cy.extent()];
+      const [box, view] = [extentOf(near), cy.extent()];
       const inView = box.x1 > view.x1 && box.x2 < view.x2 && box.y1 > view.y1 && box.y2 < view.y2;
       if (!inView || !showsRelations(cy)) this.fit(near, Math.max(0.8, cy.zoom()));
     }
@@ -97,8 +95,8 @@ class Graph {
     const { cy } = this;
     cy.resize();
     if (elements.empty()) return;
-    const box = elements.boundingBox({ includeLabels: false });
-    cy.zoom(Math.min(closest, (cy.width() - 4 * PADDING) / box.w, (cy.height() - 2 * PADDING) / box.h));
+    const [box, { width, height }] = [extentOf(elements), usableSize(cy)];
+    cy.zoom(Math.min(closest, width / box.w, height / box.h));
     cy.pan({
       x: (cy.width() - cy.zoom() * (box.x1 + box.x2)) / 2,
       y: (cy.height() - cy.zoom() * (box.y1 + box.y2)) / 2,

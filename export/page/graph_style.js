@@ -9,8 +9,9 @@ const USUAL_TYPES = new Map([
   ["STRING", "other"],
   ["VALUE", "age or date"],
 ]);
-const FONT_SIZE = 13;
+const FONT_SIZE = 12;
 const LONGEST_NAME = 26; // characters drawn; the list and the evidence panel have the whole name
+const SIDES = { below: [0, 1], above: [0, -1], right: [1, 0], left: [-1, 0] };
 
 const pageStyle = getComputedStyle(document.body);
 const ruler = make("canvas", {}).getContext("2d");
@@ -45,22 +46,35 @@ function placeNames(cy) {
   const nodes = cy.nodes().not(".hidden");
   const taken = [];
   for (const node of nodes.sort((a, b) => rank(b) - rank(a))) {
-    const { x, y } = node.renderedPosition();
-    const reach = ruler.measureText(node.data("name")).width / 2 + 4;
-    const distance = (diameter(node, cy.zoom()) + FONT_SIZE + 6) / 2;
-    const heights = mostArrowsGoDown(node) ? [y - distance, y + distance] : [y + distance, y - distance];
-    const clashes = (at, other) =>
-      Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - at) < 1.4 * FONT_SIZE;
-    const height = heights.find((at) => !taken.some((other) => clashes(at, other)));
-    if (height !== undefined) taken.push({ x, y: height, reach }, { x, y, reach: 4 });
-    node.toggleClass("crowded", height === undefined).toggleClass("name-above", height < y);
+    const dot = { ...node.renderedPosition(), w: 8, h: 8 };
+    const isFree = (box) => !taken.some((other) => overlap(box, other));
+    const place = isFree(dot) || node.hasClass("near") ? placesForName(node, cy).find(isFree) : undefined;
+    if (place) taken.push(place, dot);
+    for (const side of Object.keys(SIDES)) node.toggleClass(side, side === place?.side);
+    node.toggleClass("crowded", !place);
   }
 }
 
-function mostArrowsGoDown(node) {
-  const { x, y } = node.position();
-  const steepness = (other) => Math.sin(Math.atan2(other.position("y") - y, other.position("x") - x)) ** 3;
-  return node.neighborhood("node").reduce((sum, other) => sum + steepness(other), 0) > 0;
+/** The boxes beside a node that its name could take, those furthest from its arrows first. */
+function placesForName(node, cy) {
+  const { x, y } = node.renderedPosition();
+  const [w, h] = [ruler.measureText(node.data("name")).width + 6, FONT_SIZE + 5];
+  const gap = diameter(node, cy.zoom()) + 2;
+  const arrows = node
+    .neighborhood("node")
+    .map((other) => Math.atan2(other.renderedPosition("y") - y, other.renderedPosition("x") - x));
+  const places = Object.entries(SIDES).map(([side, [across, down]]) => {
+    const nearest = Math.max(-1, ...arrows.map((angle) => across * Math.cos(angle) + down * Math.sin(angle)));
+    // Above or below, a name's width also crosses the slanting arrows.
+    const cost = down ? nearest + 0.5 : Math.max(0.55, nearest);
+    return { side, cost, x: x + (across * (gap + w)) / 2, y: y + (down * (gap + h)) / 2, w, h };
+  });
+  const inPanel = (place) => place.x === x || Math.abs(place.x - cy.width() / 2) < (cy.width() - w) / 2;
+  return places.filter(inPanel).sort((a, b) => a.cost - b.cost);
+}
+
+function overlap(a, b) {
+  return 2 * Math.abs(a.x - b.x) < a.w + b.w && 2 * Math.abs(a.y - b.y) < a.h + b.h;
 }
 
 function graphStyle(cy) {
@@ -81,8 +95,6 @@ function graphStyle(cy) {
       color: colour("ink"),
       "font-size": FONT_SIZE * pixel,
       "font-weight": 600,
-      "text-valign": "bottom",
-      "text-margin-y": 3 * pixel,
       "z-index": 1,
       "background-color": "data(colour)",
       width: size,
@@ -93,14 +105,17 @@ function graphStyle(cy) {
       ...line("edge"),
       label: showsRelations(cy) ? "data(name)" : "",
       color: colour("quiet"),
-      "font-size": (FONT_SIZE - 2) * pixel,
+      "font-size": (FONT_SIZE - 1) * pixel,
       "text-rotation": "autorotate",
       "curve-style": "bezier",
       width: (showsRelations(cy) ? 1.4 : 0.8) * pixel,
       "target-arrow-shape": "triangle",
-      "arrow-scale": Math.min(1.2, 1.2 * pixel),
+      "arrow-scale": showsRelations(cy) ? 0.95 * pixel : 1.2,
     },
-    ".name-above": { "text-valign": "top", "text-margin-y": -3 * pixel },
+    ".below": { "text-valign": "bottom", "text-margin-y": 3 * pixel },
+    ".above": { "text-valign": "top", "text-margin-y": -3 * pixel },
+    ".right": { "text-valign": "center", "text-halign": "right", "text-margin-x": 4 * pixel },
+    ".left": { "text-valign": "center", "text-halign": "left", "text-margin-x": -4 * pixel },
     ".crowded": { label: "", "background-opacity": 0.35, "z-index": 0 },
     ".far": { opacity: 0.75 },
     "edge.near": { ...line("accent"), color: colour("accent"), "z-index": 1 },

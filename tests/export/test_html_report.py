@@ -199,7 +199,8 @@ def test_in_a_notebook_the_report_works_and_is_isolated(opened, call):
     assert page.texts("h1") == ["Notes"]
     assert page.run("return document.querySelector('iframe').contentDocument") is None
     page.browser.switch_to.frame(0)
-    page.find("#facts li").click()
+    page.settle()
+    page.click_graph("edge[name = 'has parent']")
     assert page.texts("mark") == ["father", "Dad"]
 
 

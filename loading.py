@@ -16,15 +16,23 @@ if TYPE_CHECKING:
 
 CHECKPOINTS = Path(__file__).parent / "checkpoints"
 MODEL_CLASSES = {"etcdre": "EtcdreModel", "copylc": "CopylcModel"}
+ONNX_SETTING = "onnx_precision"  # in config.json, it marks a folder as an export
 
 
 def load(name: str | os.PathLike[str], *, device: Any = None, **pipeline_options: Any) -> "RelationPipeline":
     """The pipeline of a bundled checkpoint, a folder or a Hub id; on a GPU if there is one and `device` is None.
 
+    An ONNX export runs on the CPU.
+
     >>> extract = etcdre.load("etcdre-mini")
     >>> extract("Ana: My brother Tom lives in Oslo.")["relations"]
     """
-    model = load_model(name)
+    folder = find_checkpoint(name)
+    with located(name):
+        if is_onnx_export(folder):
+            model, device = _read_export(folder, device), "cpu"
+        else:
+            model = _read_checkpoint(folder)
     pipeline_class: type[RelationPipeline] = model.companions()[1]
     return pipeline_class(model=model, device=_checked_device(device), **pipeline_options)
 
@@ -33,24 +41,11 @@ def load_model(name: str | os.PathLike[str], **config_overrides: Any) -> "Relati
     """The model alone, with its processor as `model.processor`."""
     folder = find_checkpoint(name)
     with located(name):
-        model_type = read_model_type(folder)  # before torch is imported, so that a wrong path is refused at once
-        from safetensors import SafetensorError
-
-        with quiet_transformers():
-            try:
-                loaded: tuple[RelationModel, dict[str, Any]] = model_class(model_type).from_pretrained(
-                    folder, use_safetensors=True, output_loading_info=True, **config_overrides
-                )
-            except InputError:
-                raise
-            except (OSError, RuntimeError, SafetensorError, ValueError) as error:
-                raise InputError(f"the checkpoint cannot be loaded: {first_line(error)}") from error
-        model, report = loaded
-        if report["missing_keys"]:
-            raise InputError(f"the checkpoint has no weights for {min(report['missing_keys'])}")
-        if model.processor is None:
-            raise InputError("the checkpoint has no processor_config.json")
-    return model
+        if is_onnx_export(folder):
+            raise InputError(
+                "this is an ONNX export, which can only extract: give the checkpoint that it was made from"
+            )
+        return _read_checkpoint(folder, **config_overrides)
 
 
 def bundled_checkpoints() -> list[str]:
@@ -72,14 +67,12 @@ def find_checkpoint(name: str | os.PathLike[str]) -> Path:
     raise InputError(f"no such model: give a folder, a Hub id (owner/name) or a bundled name ({bundled})", str(name))
 
 
+def is_onnx_export(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and ONNX_SETTING in _read_config(folder)
+
+
 def read_model_type(folder: Path) -> str:
-    try:
-        config = json.loads((folder / "config.json").read_bytes())
-    except OSError as error:
-        raise InputError(f"not a checkpoint: config.json: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"config.json is broken: {error}") from None
-    model_type = str(config.get("model_type") if isinstance(config, dict) else None)
+    model_type = str(_read_config(folder).get("model_type"))
     if model_type not in MODEL_CLASSES:
         raise InputError(f"not an ETC-DRE or CopyLC checkpoint: its model type is {model_type}")
     return model_type
@@ -110,6 +103,46 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
+def _read_checkpoint(folder: Path, **config_overrides: Any) -> "RelationModel":
+    model_type = read_model_type(folder)  # before torch is imported, so that a wrong path is refused at once
+    from safetensors import SafetensorError
+
+    with quiet_transformers():
+        try:
+            loaded: tuple[RelationModel, dict[str, Any]] = model_class(model_type).from_pretrained(
+                folder, use_safetensors=True, output_loading_info=True, **config_overrides
+            )
+        except InputError:
+            raise
+        except (OSError, RuntimeError, SafetensorError, ValueError) as error:
+            raise InputError(f"the checkpoint cannot be loaded: {first_line(error)}") from error
+    model, report = loaded
+    if report["missing_keys"]:
+        raise InputError(f"the checkpoint has no weights for {min(report['missing_keys'])}")
+    if model.processor is None:
+        raise InputError("the checkpoint has no processor_config.json")
+    return model
+
+
+def _read_export(folder: Path, device: Any) -> "RelationModel":
+    if device is not None and str(device) not in ("cpu", "-1"):
+        raise InputError(f"an ONNX export runs on the CPU, and not on the device {device!r}")
+    from .deployment.export_folder import read_export
+
+    with quiet_transformers():
+        return read_export(model_class(read_model_type(folder)), folder)
+
+
+def _read_config(folder: Path) -> dict[str, Any]:
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except OSError as error:
+        raise InputError(f"not a checkpoint: config.json: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"config.json is broken: {error}") from None
+    return config if isinstance(config, dict) else {}
+
+
 def _download(hub_id: str) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
 
@@ -117,7 +150,7 @@ def _download(hub_id: str) -> Path:
         with located(hub_id):
             # Look before fetching gigabytes of some other kind of model.
             read_model_type(Path(hf_hub_download(hub_id, "config.json")).parent)
-        wanted = ["*.json", "*.safetensors", "*.txt", "*.model"]
+        wanted = ["*.json", "*.safetensors", "*.onnx", "*.txt", "*.model"]
         return Path(snapshot_download(hub_id, allow_patterns=wanted, ignore_patterns=["*/*"]))
     except InputError:
         raise

@@ -19,6 +19,7 @@ from .relation_scheme import both_ways
 # A CPU is fastest while a batch's activations fit its cache; a GPU wants all that it can get.
 BATCH_TOKENS = {"cpu": 1536}
 ACCELERATOR_BATCH_TOKENS = 32768
+PADDING_SHARE = 1 / 40  # of those tokens: about what it costs to start one more batch
 EVIDENCE_SHARE = 0.2  # neighbours with this share of the top token's attention belong to the evidence
 
 
@@ -96,12 +97,20 @@ def sigmoid(logits: Any) -> Any:
 
 
 def _batches(jobs: Sequence[Job], batch_size: int | None, batch_tokens: int) -> Iterator[list[Job]]:
-    ordered = sorted(jobs, key=lambda job: -len(job.window))
-    first = 0
-    while first < len(ordered):
-        size = batch_size or max(1, batch_tokens // len(ordered[first].window))
-        yield ordered[first : first + size]
-        first += size
+    """Longest first. Without a `batch_size`, a batch ends when it is full or holds too much padding."""
+    batch: list[Job] = []
+    padding = 0
+    for job in sorted(jobs, key=lambda job: -len(job.window)):
+        if batch:
+            width = len(batch[0].window)
+            padding += width - len(job.window)
+            is_wasteful = (len(batch) + 1) * width > batch_tokens or padding > PADDING_SHARE * batch_tokens
+            if len(batch) == batch_size if batch_size else is_wasteful:
+                yield batch
+                batch, padding = [], 0
+        batch.append(job)
+    if batch:
+        yield batch
 
 
 def _to(tensors: dict[str, Tensor], device: Any) -> dict[str, Tensor]:

@@ -1,7 +1,7 @@
 """Finding names in text as whole words, in time linear in the text however many names there are."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 Stretch = tuple[int, int]
@@ -73,13 +73,19 @@ def _case_fits(text: str, start: int, name: str) -> bool:
 
 
 class NameIndex:
-    """Names by their first word, to tell quickly which of many may stand in a short text."""
+    """Names by their rarest word, to tell quickly which of many may stand in a short text."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._by_first_word: defaultdict[str, list[str]] = defaultdict(list)
-        for name in names:
-            self._by_first_word[_UNIT.findall(lowered(name))[0]].append(name)
+        self._names = [(name, _UNIT.findall(lowered(name))) for name in names]
+        counts = Counter(word for _, words in self._names for word in words)
+        self._by_rarest_word: defaultdict[str, list[int]] = defaultdict(list)
+        for number, (_, words) in enumerate(self._names):
+            self._by_rarest_word[min(words, key=counts.__getitem__)].append(number)
 
     def candidates(self, text: str) -> list[str]:
-        words = dict.fromkeys(_UNIT.findall(lowered(text)))
-        return [name for word in words for name in self._by_first_word.get(word, ())]
+        """The names whose words are all in the text, in the order in which their first words come."""
+        places = {word: place for place, word in enumerate(dict.fromkeys(_UNIT.findall(lowered(text))))}
+        numbers = sorted(number for word in places for number in self._by_rarest_word.get(word, ()))
+        likely = (self._names[number] for number in numbers)
+        found = [(name, places[words[0]]) for name, words in likely if all(word in places for word in words)]
+        return [name for name, _ in sorted(found, key=lambda item: item[1])]

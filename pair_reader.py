@@ -9,6 +9,7 @@ from .dialogue_graph import GraphInputs
 ROLES = 9  # of a word towards one argument; see `turn_roles` and `name_roles`
 PAIR_BLOCK = 16  # pairs of one window that share a gather of its words
 BLOCKS_AT_ONCE = 32  # bounds the memory, however many pairs a batch has
+CPU_BLOCKS_AT_ONCE = 8  # their keys and values then stay in the cache; in training, each chunk costs a whole gradient
 
 
 class ReaderLayer(nn.Module):
@@ -55,8 +56,9 @@ class PairReader(nn.Module):
         memories = [layer.memory(words, graph.window_words) for layer in self.layers]  # type: ignore[operator]
         entity_roles = graph.entity_roles.to(memories[0].dtype)
         padding = graph.window_words < 0
-        state_chunks = pairs.unflatten(0, (-1, PAIR_BLOCK)).split(BLOCKS_AT_ONCE)
-        argument_chunks = graph.pairs.unflatten(1, (-1, PAIR_BLOCK)).split(BLOCKS_AT_ONCE, dim=1)
+        at_once = CPU_BLOCKS_AT_ONCE if pairs.is_cpu and not self.training else BLOCKS_AT_ONCE
+        state_chunks = pairs.unflatten(0, (-1, PAIR_BLOCK)).split(at_once)
+        argument_chunks = graph.pairs.unflatten(1, (-1, PAIR_BLOCK)).split(at_once, dim=1)
         outputs, trigger_scores = [], []
         for states, (subjects, objects) in zip(state_chunks, argument_chunks, strict=True):
             windows = graph.entity_windows[subjects[:, 0]]

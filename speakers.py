@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from functools import lru_cache
+from itertools import islice
 
 _CHORUS = re.compile(r"Speaker \d+(?:, ?Speaker \d+)+")  # DialogRE's way to say that several speak at once
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| \| .*")  # "Ana Silva (she/her)", "Ana Silva | Acme"
@@ -35,7 +36,11 @@ def name_words(name: str) -> tuple[str, ...]:
 def is_personal_name(label: str) -> bool:
     """Whether a speaker's label is a name ("Ana Silva"), not a number or a role ("SPEAKER_01", "Project Manager")."""
     words = name_words(label)
-    if not words or any(letter.isdigit() for letter in "".join(words)) or max(map(len, words)) < 2 and label.isascii():
+    if (
+        not words
+        or any(letter.isdigit() for letter in "".join(words))
+        or (max(map(len, words)) < 2 and label.isascii())
+    ):
         return False
     parts = [part for word in words for part in re.split("[_-]", word)]
     return parts[0] not in _ROLES and parts[-1] not in _ROLES
@@ -79,7 +84,7 @@ class Cast:
         """The one speaker whom a spoken name can mean."""
         words = name_words(name)
         candidates = min((self._by_word.get(word, []) for word in words), key=len, default=[])
-        matches = [speaker for speaker in candidates if is_short_for(name, speaker)]
+        matches = list(islice((speaker for speaker in candidates if is_short_for(name, speaker)), 2))
         return self.labelled(name) or (matches[0] if len(matches) == 1 else None)
 
     def short_names(self, speaker: str) -> list[str]:

@@ -13,16 +13,18 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# What heads a line of a title block, a remark or a list.
+# What heads a line of a title block, a remark, a list or a noise.
 _HEADINGS = _words("""
     absent abstract action actions address agenda apologies attendance attendees attending audio background by call
-    caution cc chapter code conclusion contact context conversation created date day decision decisions description
-    details disclaimer discussion duration edit email end episode error example fade figure file filename format from
-    goal http https id important info ingredients interview introduction invitees item items key keywords language
-    length link location mailto meeting minutes nb name next note notes objective outcome overview part participants
-    phone place points pps present project ps purpose re reason recorded recording ref reference reminder result results
-    scene section sent session source speakers start started status step steps summary table tags tel time tip title to
-    todo topic topics transcribed transcript transcription type update url venue version warning website
+    caution cc chapter code conclusion contact context conversation correction created date decision decisions
+    description details disclaimer discussion duration edit email end episode error example fade figure file filename
+    format from goal http https id important info ingredients interview introduction invitees item items keywords
+    language length link location mailto meeting minutes nb name next note notes objective outcome overview part
+    participants phone place points pps present project ps purpose re reason recorded recording ref reference reminder
+    result results scene section sent session source speakers start started status step steps summary table tags tel
+    time tip title to todo topic topics transcribed transcript transcription type update url venue version warning
+    website
+    applause crosstalk inaudible laughter music noise pause silence
     datum teilnehmer thema fecha 时间 日期 地点 主题 备注 注 注意 标题 参会人员
 """)
 # Words that are in no name when written in lower case. "Will", "An" and "He" are names with a capital.
@@ -34,6 +36,7 @@ _CLAUSE_WORDS = _words("""
     told too us was we we'll we're well were what when where which while who why would wrote yeah yes you're your
 """)
 _SMALL_WORDS = _words("a an and at by for from he her his i in like me my of on one so the to two with you")
+_SPOKEN_WORDS = _words("are hello hey hi i i'm is it's me morning my ok okay thanks was we welcome yeah yes you your")
 _PARTICLES = _words("af al and at av bin binti da das de del della den der di do dos du el from ibn la le of ten ter")
 _PARTICLES |= _words("the van von y zu")
 _CALENDAR = _words("""
@@ -42,9 +45,14 @@ _CALENDAR = _words("""
     today tomorrow yesterday at on st nd rd th
 """)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>| \| .*|(?<= )[\"“][^\"“”]*[\"”](?= )")
-_NOT_IN_A_NAME = re.compile(
-    r"[!;=\"“”{}<>()\[\]\\\t，。！？；]|\w\?|\w{5}\. |\d/\d|\d:\d|[,说道]$|^[.,]|^(?:INT|EXT)\."
+_NEVER_IN_A_NAME = re.compile(
+    r"""
+    [\t，。！？；] | [ ]=[ ] | \w{4}\.$ | \w{5}\.[ ] | \w[,!?]$  # punctuation, but not "Jr." or "Prof. Lee"
+    | ^[.,"“{(\[] | \d[/:]\d | .[说道]$ | :[ ]  # a quotation, date or time, "said" in Chinese, or a whole turn
+    """,
+    re.VERBOSE,
 )
+_RARE_IN_A_NAME = re.compile(r"[!;\"“”{}<>()\[\]\\]|\w\?")
 _PHONE_NUMBER = re.compile(r"\+[\d ()\-‑]{7,24}|(?:[ ()-]{0,2}\d){10,15}")
 
 
@@ -59,13 +67,13 @@ class LabelKind(Enum):
 def label_kind(label: str) -> LabelKind:
     if _PHONE_NUMBER.fullmatch(label):
         return LabelKind.NAME
-    bare = _ASIDE.sub(" ", label).strip()
+    bare = _ASIDE.sub(" ", label).strip() or label.strip("<>")
     words = re.findall(r"[^\W\d_]+(?:['’.@_-]\w+)*", bare)
     lowered = [word.lower().replace("’", "'") for word in words]
-    if not bare or len(label) > LONGEST_LABEL or len(bare.split()) > 6 or _NOT_IN_A_NAME.search(bare):
+    if not bare or len(label) > LONGEST_LABEL or len(set(lowered)) > 6 or _NEVER_IN_A_NAME.search(bare):
         return LabelKind.OTHER
     if not words:  # a number or an emoji
-        is_name = re.fullmatch(r"#?\d\d?|\?+|[^\x00-\u25ff]+", bare)
+        is_name = re.fullmatch(r"#?\d\d?|\?+|[=@]\S+|[^\x00-\u25ff]+", bare)
         return LabelKind.NAME if is_name else LabelKind.OTHER
     if _HEADINGS.issuperset(lowered) or "".join(lowered).replace(".", "") in _HEADINGS:
         return LabelKind.HEADING
@@ -73,12 +81,19 @@ def label_kind(label: str) -> LabelKind:
         return LabelKind.HEADING
     if _CLAUSE_WORDS.issuperset(lowered) or _CLAUSE_WORDS.intersection(word.replace("’", "'") for word in words):
         return LabelKind.OTHER
-    return _name_or_phrase(bare, words, lowered)
+    kind = _name_or_phrase(bare, words, lowered)
+    return LabelKind.PHRASE if kind is LabelKind.NAME and _RARE_IN_A_NAME.search(bare) else kind
 
 
 def has_heading_word(label: str) -> bool:
     """Whether a label could as well be a title, as "Project Apollo" could."""
     return bool(_HEADINGS.intersection(name_words(label))) or label.lower() in ("subject", "author", "organizer")
+
+
+def sounds_spoken(text: str) -> bool:
+    """Whether what follows a label is speech, rather than a title or a value as in "Room: 4B"."""
+    words = text.lower().replace("’", "'").split()
+    return len(words) > 8 or text.endswith(tuple(".?!…。？！")) or bool(_SPOKEN_WORDS.intersection(words))
 
 
 def ends_mid_phrase(line: str) -> bool:
@@ -88,6 +103,7 @@ def ends_mid_phrase(line: str) -> bool:
 
 def _name_or_phrase(bare: str, words: list[str], lowered: list[str]) -> LabelKind:
     opens_a_clause = len(words) > 1 and lowered[0] in _CLAUSE_WORDS | {"and", "at", "for", "in", "on", "one", "with"}
+    opens_a_clause |= lowered[:2] == ["to", "the"]
     if bare.islower():
         if len(words) > 3 or (len(words) > 1 and _SMALL_WORDS.intersection(words)):
             return LabelKind.OTHER

@@ -11,14 +11,15 @@ from .turn_joining import visible
 
 # Every repeat that can backtrack is bounded, so that matching takes linear time.
 _TIMES = rf"{STAMP}(?: ?(?:-->|->|[-–—]) ?{STAMP})?"
-_TIME = rf"(?:[\[(] ?{_TIMES} ?[\])]|{_TIMES})"
+_SECONDS = r"\d{1,6}(?:\.\d{1,3}s?|s)"
+_TIME = rf"(?:[\[(] ?{_TIMES} ?[\])]|{_TIMES}|\[{_SECONDS}(?: ?(?:-->|->|-) ?{_SECONDS})?\])"
 _BEFORE = rf"(?:(?P<before>{_TIME})\s*+(?:[-–—|:]\s++)?)?"
 _AFTER = rf"(?:\s*+(?:[-–—|•·,@]\s*+)?(?<!\d)(?P<after>{_TIME}))"
 _NAME = rf"(?P<name>[^:：\t]{{1,{LONGEST_LABEL}}}?)"
 
 _LAYOUTS = {
     "time heading": rf"(?=.{{0,120}}\d:\d){_BEFORE}{_NAME}(?(before)|{_AFTER})(?:$|(?<=\d)\s++(?=\D)(?(after)|(?!)))",
-    "colon": rf"(?=.{{0,200}}[:：]){_BEFORE}{_NAME}{_AFTER}?\s*+(?:：|(?<!\d):(?!//|\\):?|:(?!\d))",
+    "colon": rf"(?=.{{0,200}}[:：]){_BEFORE}{_NAME}{_AFTER}?\s*+(?:：|(?!(?<=\d):\d):(?!//|\\):?)",
     "brackets": rf"{_BEFORE}[\[<]{_NAME}[\]>]{_AFTER}?\s",
     "tab": rf"(?=.{{0,200}}\t){_BEFORE}{_NAME}{_AFTER}? *+\t",
     "dash": rf"(?=.{{0,200}} [-–—] ){_BEFORE}{_NAME}{_AFTER}? [-–—] ",
@@ -30,13 +31,16 @@ _FRONT_MATTER = re.compile(r"\A---\n(?:[a-z_]++:.*+\n(?:[ -] .*+\n)*+){1,50}+---
 _MARKER = re.compile(r"\s*+(?:>++\s*+)*+(?:(?P<heading>#{1,6})\s++|[-*+•–—]\s++|\d{1,5}[.)]\s++(?=.{1,80}: ))?")
 _BOLD = re.compile(r"(\*\*\*?|(?<!\w)__)(?=\S)([^*_]{1,300}+(?:_[^*_]{1,80}+){0,4}?)\1")
 _ITALIC_LABEL = re.compile(r"^([*_`])([^*`]{1,80}?)\1(?=[:\s]|$)")
+_ITALIC_TIME = re.compile(rf"([*_`])({_TIME})\1")
 _LINK = re.compile(r"\[([^\[\]]{1,200}+)\]\((?:https?://|#|mailto:)[^()\s]{0,500}+\)")
 _ESCAPE = re.compile(r"\\([\[\]_*.#()!-])")
 _TIME_ALONE = re.compile(_TIME)
+_ENDS_IN_TIME = re.compile(rf"\s\s{STAMP}$")
 _OPENING_TIME = re.compile(rf"\s*+(?:[\[(]{_TIMES}[\])]:?|\d\d:\d\d:\d\d(?:[.,]\d++)?(?=\s))")
 _NOT_SPOKEN = re.compile(
     r"[-=*_~`\s]{3,}+|```\w*+|<!--.*-->|Transcribed by https?://\S++|(?i:\[?end of (?:transcript|recording)\]?\.?)"
     r"|[^:]{1,80} (?:(?:started|stopped) transcription|(?:joined|left) the meeting)"
+    r"|(?:INT|EXT)\. .*|(?:CUT TO|FADE \w+)[:.]"
 )
 _ZOOM_CHAT = re.compile(r"From\s++(.+?)(?:\s++[Tt]o\s.+)?")
 _FINISHED = re.compile(r"[.!?…。！？)\]][\"'”’*_]{0,3}$")
@@ -91,16 +95,17 @@ def read_line(number: int, raw: str, above: str) -> Line:
     """One line, given the text of the line directly above it."""
     marker = _MARKER.match(raw)
     assert marker is not None  # every part is optional
-    text = raw[marker.end() :].rstrip().replace("\u00a0", " ").replace("\u202f", " ")
-    plain = _ITALIC_LABEL.sub(r"\2", text) if text.count(":") else text
-    is_bold = plain != text or "**" in text[:30] or text.startswith("__")
-    plain = _ESCAPE.sub(r"\1", _LINK.sub(r"\1", _BOLD.sub(r"\2", plain))).strip()
+    text = raw[marker.end() :].rstrip()
+    plain = _ITALIC_TIME.sub(r"\2", _BOLD.sub(r"\2", text))
+    plain = _ITALIC_LABEL.sub(r"\2", plain) if ":" in plain else plain
+    is_bold = plain[:30] != text[:30]
+    plain = _ESCAPE.sub(r"\1", _LINK.sub(r"\1", plain)).strip()
     runs_on_from = "" if _FINISHED.search(above[-4:]) else above
     return Line(number, plain, None, not above, runs_on_from, bool(marker[0]), is_bold, bool(marker["heading"]))
 
 
 def labels_in(lines: list[Line], layout: str) -> Iterator[Label]:
-    """Each line that has the shape of `layout` and opens with what could be a name or a heading."""
+    """Each line that has the shape of `layout`, whatever stands in the place of the name."""
     for line in lines:
         if not (match := LAYOUTS[layout].match(line.text)):
             continue
@@ -110,13 +115,12 @@ def labels_in(lines: list[Line], layout: str) -> Iterator[Label]:
             continue  # "Oslo 10:30 is fine" is speech; Teams leaves a wider gap before the time
         if stamp and (sender := _ZOOM_CHAT.fullmatch(name)):
             name = sender[1]
-        if name[:1] + name[-1:] in ("[]", "<>", "()"):
+        if name[:1] + name[-1:] in ("[]", "()"):
             if layout == "name alone":
                 continue  # a stage direction
             name = name[1:-1].strip()
         time, said = opening_time(said) if stamp is None else (_seconds(stamp), said)
-        if (kind := label_kind(name)) is not LabelKind.OTHER:
-            yield Label(line, name, kind, said, time)
+        yield Label(line, name, label_kind(name), said, time)
 
 
 def opening_time(text: str) -> tuple[float | None, str]:
@@ -126,7 +130,9 @@ def opening_time(text: str) -> tuple[float | None, str]:
 
 
 def _is_spoken_time(line: Line) -> bool:
-    """Whether a time alone on a line only ends a wrapped "See you at"."""
+    """Whether a time alone on a line ends a wrapped "See you at", or is the answer below "Ana  0:03"."""
+    if _ENDS_IN_TIME.search(line.runs_on_from[-30:]):
+        return True
     return (
         line.text[0].isdigit()
         and line.text.count(":") == 1
@@ -135,4 +141,5 @@ def _is_spoken_time(line: Line) -> bool:
 
 
 def _seconds(text: str) -> float:
-    return stamp_seconds(re.findall(STAMP, text)[0])
+    stamp = re.search(STAMP, text)
+    return stamp_seconds(stamp[0]) if stamp else float(re.findall(r"[\d.]+", text)[0])

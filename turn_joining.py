@@ -15,7 +15,9 @@ UNKNOWN_SPEAKER = "Unknown speaker"
 LONG_TURN = 1000  # characters, about a minute of speech; the next sentence opens a new turn
 LONG_PAUSE = 600  # seconds
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
 _CORPUS_MARK = re.compile(r"\{(?:vocalsound|nonvocalsound|disfmarker|gap|pause|comment)\}")  # AMI, ICSI and QMSum
 _SPELLED_OUT = re.compile(r"\b(?:[A-Z]_){2,9}(?![A-Z])")  # their "T_V_"
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.?!](?: |$))")
@@ -44,8 +46,8 @@ def join_turns(fragments: Iterable[Fragment]) -> list[Turn]:
 
 
 def visible(text: str) -> str:
-    """Text without the direction marks and other invisible characters that chat apps and word processors add."""
-    return _INVISIBLE.sub("", text)
+    """Text with plain spaces, and without direction marks, colour codes and other invisible characters."""
+    return _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def _runs(fragments: list[Fragment]) -> Iterator[list[Fragment]]:
@@ -103,7 +105,9 @@ def _cut(run: list[Fragment]) -> Iterator[Turn]:
 
     # Places are counted without spaces, since closing up has removed some.
     fragment_ends = list(accumulate(len(fragment.text.replace(" ", "")) for fragment in run))
-    times = list(accumulate((fragment.time for fragment in run), lambda last, time: last if time is None else time))
+    times = [run[0].time]
+    for fragment in run[1:]:
+        times.append(times[-1] if fragment.time is None else fragment.time)
     place = 0
     for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True):
         turn: Turn = {"speaker": run[0].speaker or UNKNOWN_SPEAKER, "text": text[start:end].strip()}

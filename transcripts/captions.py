@@ -45,8 +45,9 @@ def named_in_text(captions: list[Fragment]) -> list[Fragment]:
 
     labels = speaker_labels(lines, ("colon", "brackets"), titled=False)
     # Where nearly every caption has a label, as in Zoom's, none of them is a wrapped line.
-    opening_labels = [label for label in labels_in(openings, "colon") if label.kind is not LabelKind.HEADING]
-    if len(opening_labels) >= max(0.8 * len(openings), 3):
+    opening_labels = list(labels_in(openings, "colon"))
+    names = sum(label.kind is LabelKind.NAME for label in opening_labels)
+    if len(opening_labels) >= max(0.9 * len(openings), 3) and 2 * names >= len(opening_labels):
         labels = opening_labels + labels
     labelled = {label.line.number for label in labels}
     if not labels or (len(labelled) == 1 and any(_is_speech(line) for line in lines[: min(labelled)])):
@@ -75,10 +76,10 @@ def _captions(text: str, format: str) -> list["Caption"]:
         if not issue.message.startswith("Cue without text") and not all(map(str.isdigit, issue.lines)):
             fault = f"{' / '.join(issue.lines)[:60]!r} is not a caption with a valid start and end time"
             raise InputError(fault, line=issue.line + skipped_lines)
-    for caption in parsed:
+    for caption in parsed.captions:
         if broken := _TIMING.search(caption.text):
             raise InputError(f"the caption after {caption.start} has a broken time line: {broken[0]!r}")
-    return list(parsed)
+    return parsed.captions
 
 
 def _voices(caption: "Caption") -> Iterator[Fragment]:

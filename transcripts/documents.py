@@ -8,15 +8,17 @@ from typing import IO, Any, NamedTuple
 
 from etcdre.records import InputError, Record, check_record
 from etcdre.speaker_lines import parse_transcript
-from etcdre.text_files import MAX_TEXT_BYTES, Source, decode_text, parse_json, read_bytes, source_name
+from etcdre.text_files import Source, decode_text, parse_json, read_bytes, source_name
 from etcdre.transcripts.archives import docx_text, unpack
 from etcdre.transcripts.captions import caption_turns
 from etcdre.transcripts.faults import OnError, reading, report
-from etcdre.transcripts.formats import FORMATS, format_by_bytes, format_by_name, format_by_text
+from etcdre.transcripts.formats import FORMATS, format_by_bytes, format_by_name, format_by_text, read_head
 from etcdre.transcripts.json_lines import json_lines
 from etcdre.transcripts.json_shapes import json_items, json_record
 from etcdre.transcripts.tables import table_records
 from etcdre.transcripts.whatsapp import chat_turns
+
+MAX_LINES = 1_000_000  # a parsed line takes far more memory than its bytes
 
 
 class Document(NamedTuple):
@@ -55,7 +57,9 @@ def _record(item: Any, default_id: str, prose: bool, place: str) -> Record:
     try:
         return check_record({"id": default_id} | json_record(item, prose=prose))
     except InputError as error:
-        raise InputError(f"document {place[1:]}: {error.fault}") if place else error from None
+        if not place:
+            raise
+        raise InputError(f"document {place.removeprefix('#')}: {error.fault}") from None
 
 
 def _items(
@@ -65,24 +69,26 @@ def _items(
     items: list[Any] = []
     try:
         with Path(source).open("rb") if isinstance(source, str | Path) else nullcontext(source) as opened:
-            first_lines = [opened.readline(MAX_TEXT_BYTES + 1) for _ in range(3)]
-            stream = io.BufferedReader(_Replayed(b"".join(first_lines), opened, name))
+            head = read_head(opened)
+            stream: io.BufferedReader = io.BufferedReader(_Replayed(head, opened, name))
             named = format_by_name(name)
             with reading(name, None, on_error):
-                format = format or format_by_bytes(first_lines, named)
+                format = format or format_by_bytes(head, named)
                 if format != "jsonl":
                     items = _whole_file(read_bytes(stream), format, named, prose)
             if format == "jsonl":
-                yield from _line_items(stream, name, on_error)
+                yield from _line_items(stream, name, prose, on_error)
     except OSError as error:
         report(InputError(f"cannot be read: {error.strerror or error}", name), on_error)
     for number, item in enumerate(items, 1):
         yield item, None, f"#{number}" if len(items) > 1 else ""
 
 
-def _line_items(stream: io.BufferedReader, name: str, on_error: OnError) -> Iterator[tuple[Any, int | None, str]]:
-    for value, line in json_lines(stream, name, on_error):
-        items = json_items(value)
+def _line_items(
+    stream: io.BufferedReader, name: str, prose: bool, on_error: OnError
+) -> Iterator[tuple[Any, int | None, str]]:
+    for value, line in json_lines(stream, name, prose, on_error):
+        items = json_items(value, prose=prose)
         for number, item in enumerate(items, 1):
             yield item, line, (f":{line}" if line else "") + (f"#{number}" if len(items) > 1 else "")
 
@@ -108,11 +114,15 @@ def _text_items(text: str, format: str | None, named: str | None, prose: bool) -
         raise InputError("the file is empty")
     format = format or ("text" if prose and named == "text" else format_by_text(text, named))
     if format == "json":
-        return json_items(parse_json(text))
+        return json_items(parse_json(text), prose=prose)
+    if format == "text" and prose:
+        return [{"text": text}]
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"longer than the limit of {MAX_LINES:,} lines; split it into smaller parts")
     if format == "csv":
         return table_records(text, prose=prose)
     if format == "text":
-        return [{"text": text} if prose else {"turns": parse_transcript(text)}]
+        return [{"turns": parse_transcript(text)}]
     return [{"turns": chat_turns(text) if format == "whatsapp" else caption_turns(text, format)}]
 
 

@@ -11,7 +11,9 @@ from etcdre.transcripts.faults import OnError, reading, report
 from etcdre.transcripts.json_shapes import is_utterance
 
 
-def json_lines(stream: io.BufferedReader, name: str, on_error: OnError) -> Iterator[tuple[Any, int | None]]:
+def json_lines(
+    stream: io.BufferedReader, name: str, prose: bool, on_error: OnError
+) -> Iterator[tuple[Any, int | None]]:
     """Each line's value and number. A file with a turn on each line is one value, a list, without a number."""
     utterances: list[Any] = []
     is_empty, has_documents, size = True, False, 0
@@ -23,7 +25,7 @@ def json_lines(stream: io.BufferedReader, name: str, on_error: OnError) -> Itera
                 raise line
             values.append(parse_json(line))
         for value in values:
-            if utterances or (not has_documents and is_utterance(value)):
+            if utterances or (not has_documents and not prose and is_utterance(value)):
                 utterances.append(value)
                 size += len(str(line))
             else:

@@ -1,12 +1,13 @@
 """The JSON that speech recognisers, chat tools and data sets write, into records."""
 
+from collections import defaultdict
 from typing import Any
 
 from etcdre.records import InputError, Turn
 from etcdre.speaker_lines import parse_transcript
 from etcdre.transcripts.captions import NO_SPEAKERS, named_in_text
 from etcdre.transcripts.faults import warn
-from etcdre.transcripts.fields import SPEAKER, TEXT, TIME, find_field, find_fields, in_milliseconds
+from etcdre.transcripts.fields import CONVERSATION, SPEAKER, TEXT, TIME, find_field, find_fields, in_milliseconds
 from etcdre.transcripts.times import column_seconds
 from etcdre.turn_joining import UNKNOWN_SPEAKER, Fragment, join_turns
 
@@ -15,12 +16,19 @@ _UNSPOKEN_ROLES = ("system", "developer", "tool", "function")
 _PROSE = 'has "text" but no "turns" with speakers; read prose with the model copylc-mini'
 
 
-def json_items(value: Any) -> list[Any]:
+def json_items(value: Any, *, prose: bool) -> list[Any]:
     """The documents in a JSON value: itself, unless it is a list of them."""
     if not isinstance(value, list) or not value or _is_dialogre(value):
         return [value]
-    is_conversation = any(map(is_utterance, value)) or all(isinstance(item, str) for item in value)
-    return [value] if is_conversation else value
+    if prose:
+        return [{"text": item} if isinstance(item, str) else item for item in value]
+    if not any(map(is_utterance, value)):
+        return [value] if _are_lines(value) else value
+    conversations: defaultdict[str, list[Any]] = defaultdict(list)
+    for item in value:
+        field = find_field(item, CONVERSATION) if isinstance(item, dict) else None
+        conversations[str(item[field]) if field else ""].append(item)
+    return [{"id": key, "messages": items} if key else items for key, items in conversations.items()]
 
 
 def is_utterance(value: Any) -> bool:
@@ -36,13 +44,18 @@ def json_record(item: Any, *, prose: bool) -> dict[str, Any]:
         return {"turns": _dialogre_turns(item[0]) if _is_dialogre(item) else _turns(item, "")}
     if not isinstance(item, dict):
         raise InputError(f"a record must be a JSON object, not {type(item).__name__}")
-    item = {key: value for key, value in item.items() if value is not None}
+    return _object_record({key: value for key, value in item.items() if value is not None}, prose)
+
+
+def _object_record(item: dict[str, Any], prose: bool) -> dict[str, Any]:
     if "turns" in item or (prose and "text" in item):
         return item
     own_id = {"id": item["id"]} if "id" in item else {}
     if field := _list_field(item):
         is_assembly_ai = field == "utterances" and "audio_url" in item  # which counts milliseconds without saying so
         return own_id | {"turns": _turns(item[field], field, milliseconds=is_assembly_ai)}
+    if (field := find_field(item, _LISTS)) and isinstance(item[field], str):
+        return own_id | {"turns": _turns([item[field]], field)}
     if "text" in item:
         raise InputError(_PROSE)
     raise InputError('found no conversation: expected a list called "turns", "segments" or "messages"')

@@ -6,11 +6,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
+from itertools import dropwhile, islice
+from typing import Literal, NamedTuple
 
 from etcdre.records import InputError, Record
-from etcdre.speaker_labels import LabelKind, label_kind
+from etcdre.speaker_labels import LabelKind, label_kind, sounds_spoken
 from etcdre.transcripts.fields import CONVERSATION, SPEAKER, TEXT, TIME, field_key, find_field, in_milliseconds
 from etcdre.transcripts.times import column_seconds, is_time
 from etcdre.turn_joining import Fragment, join_turns
@@ -34,7 +34,14 @@ class Columns(NamedTuple):
 
 def has_header(text: str) -> bool:
     """Whether a text that is not named as a table starts like one."""
-    return bool(_SEPARATOR_LINE.match(text)) or any(_header(_first_rows(text, each), False) for each in _SEPARATORS)
+    for separator in _SEPARATORS:
+        rows = _first_rows(text, separator)
+        if found := _header(rows, False):
+            line, columns = found
+            are_full = [len(cells) > max(columns.text, columns.speaker or 0) for at, cells in rows if at > line]
+            if 2 * sum(are_full) > len(are_full):
+                return True
+    return bool(_SEPARATOR_LINE.match(text))
 
 
 def table_records(text: str, *, prose: bool = False) -> list[Record]:
@@ -76,7 +83,7 @@ def _conversations(rows: list[list[str]], columns: Columns, speaker: int) -> lis
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """The rows that are not empty. A quotation mark that opens a field but does not close it is text, as in TSV."""
     is_quoted = separator in ",;" or not re.search(rf'(?m)(?:^|[{separator}])"(?:[^"]|"")*+"[^{separator}\n]', text)
-    quoting = csv.QUOTE_MINIMAL if is_quoted and separator != "|" else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if is_quoted and separator != "|" else csv.QUOTE_NONE
     reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1
     try:
@@ -125,7 +132,7 @@ def _header(rows: list[Row], prose: bool) -> tuple[int, Columns] | None:
 
 def _guessed_columns(rows: list[Row]) -> tuple[int, Columns] | None:
     """Without a header, there must be just one column of names, and one of longer text."""
-    rows = [(line, cells) for line, cells in rows if sum(bool(cell.strip()) for cell in cells) > 1]
+    rows = list(dropwhile(lambda row: sum(bool(cell.strip()) for cell in row[1]) < 2, rows))  # a title
     if not rows:
         return None
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
@@ -135,16 +142,21 @@ def _guessed_columns(rows: list[Row]) -> tuple[int, Columns] | None:
     rest = [index for index, column in enumerate(columns) if column and index not in timed]
     if len(rest) != 2 or len(table) < 0.8 * len(rows):
         return None
-    speaker, text = sorted(rest, key=lambda index: sum(map(len, set(columns[index]))))
-    is_named = all(label_kind(name) in (LabelKind.NAME, LabelKind.PHRASE) for name in columns[speaker])
+    named = [index for index in rest if _are_names(columns[index])]
+    speaker, text = sorted(rest, key=lambda index: (index not in named, sum(map(len, set(columns[index])))))
     is_spoken = any(" " in said or not said.isascii() for said in columns[text])
     # A column that only counts the rows is no time.
     times = [index for index in timed if not all(cell.isdigit() for cell in columns[index][1:])]
     has_unknown_header = any(not is_time(table[0][index]) for index in timed if table[0][index])
     may_have_one = not timed and columns[speaker].count(table[0][speaker]) == 1 and table[0][text].isalpha()
-    if not is_named or not is_spoken or may_have_one:
+    if not named or not is_spoken or may_have_one:
         return None
     return rows[0][0] + has_unknown_header, Columns(text, speaker, times[0] if times else None)
+
+
+def _are_names(cells: list[str]) -> bool:
+    are_labels = all(label_kind(cell) in (LabelKind.NAME, LabelKind.PHRASE) for cell in cells)
+    return are_labels and not all(map(sounds_spoken, cells))
 
 
 def _repeats_header(cells: list[str], columns: Columns) -> bool:
@@ -164,6 +176,6 @@ def _fitted(row: Row, columns: Columns, separator: str) -> list[str]:
         if columns.header:
             fault = f"has {len(cells)} cells, but the header has {named}; put quotes round a cell with {separator!r}"
             raise InputError(fault, line=line)
-    if len(cells) <= columns.text and separator in ",;" and len(cells[-1].split()) > 6:
-        raise InputError("has too few cells; put quotes round a cell that holds a line break", line=line)
+    if len(cells) <= columns.text and separator != "|" and re.search(r"[,;\t]|[.?!]$", cells[-1]):
+        raise InputError("has too few cells; use one separator, and quotes round a cell with line breaks", line=line)
     return cells + [""] * (needed - len(cells))

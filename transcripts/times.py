@@ -10,8 +10,9 @@ from etcdre.transcripts.faults import warn
 
 DATE = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?"
 CLOCK = rf"(?:[上下]午|오[전후] |午[前後])?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?{HALF_DAY})?"
+BETWEEN = r",?\s{1,3}(?:(?:at|à|às|um|kl\.?) )?"
 
-_DATED = re.compile(rf"(?P<date>{DATE})(?:,?\s{{1,3}}(?P<clock>{CLOCK}))?")
+_DATED = re.compile(rf"(?P<date>{DATE})(?:{BETWEEN}(?P<clock>{CLOCK}))?")
 _CLOCK_FIRST = re.compile(rf"(?P<clock>{CLOCK}), (?P<date>{DATE})")
 _NUMBER = re.compile(r"-?\d{1,16}(?:[.,]\d{1,20})?(?= ?s?$)")
 _STAMP = re.compile(rf"[\[(]?({STAMP})(?: ?(?:-->|[-–]) ?{STAMP})?[\])]?")
@@ -28,7 +29,7 @@ def column_seconds(values: Sequence[object], *, milliseconds: bool = False) -> l
     texts = ["" if value is None else str(value).strip() for value in values]
     distinct = [text for text in dict.fromkeys(texts) if text]
     moments = _date_seconds({text: match for text in distinct if (match := _dated(text))})
-    offsets = {}
+    offsets: dict[str, float] = {}
     for text in distinct:
         if number := _NUMBER.match(text):
             seconds = float(number[0].replace(",", "."))

@@ -3,12 +3,14 @@
 import re
 
 from etcdre.records import InputError, Turn
-from etcdre.transcripts.times import CLOCK, DATE, column_seconds
+from etcdre.transcripts.times import BETWEEN, CLOCK, DATE, column_seconds
 from etcdre.turn_joining import Fragment, join_turns, visible
 
-_MARKS = "[\u200e\u200f\ufeff]*+"
+_MARK = "\u200e"  # left-to-right
+_ISO_TIME = r"\d{4}-\d\d-\d\dT[\d:.]{5,15}+(?:Z|[+-]\d\d:?\d\d)?"
 _MESSAGE = re.compile(
-    rf"{_MARKS} *+\[?(?P<time>{DATE},?\s{{1,3}}{CLOCK}|{CLOCK}, {DATE})(?:\]:?|\s[-–]|:(?=\s)|(?=\s))\s++(?P<rest>.*)"
+    rf"[{_MARK} ]*+\[?(?P<time>{DATE}{BETWEEN}{CLOCK}|{CLOCK}, {DATE}|{_ISO_TIME})"
+    rf"(?:\]:?|\s[-–]|:(?=\s)|(?=\s))\s++(?P<rest>.*)"
 )
 _SENDER = re.compile(r"(?P<name>.{1,100}?)(?:: |:$|：)(?P<text>.*)")
 # Android's notices have no sender, but may quote a colon: Ana changed the subject to "Trip: Oslo".
@@ -18,7 +20,8 @@ _NOTICE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"<[^<>]{1,40} (?:omitted|ausgeschlossen|omis|omitido|oculta|omessi|weggelaten|utelatt)>|<attached: [^<>]++>"
-    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|.{1,200} \(file attached\)|null"
+    r"|(?:image|video|audio|sticker|GIF|Contact card) omitted|null"
+    r"|(?:.{1,200} )?document omitted|.{1,200} \(file attached\)"
     r"|(?:This message was deleted|You deleted this message|Waiting for this message)\.?|Missed (?:voice|video) call"
     r"|(?:live )?location(?:: https?://\S++| shared)|Messages and calls are end-to-end encrypted\..*"
 )
@@ -27,7 +30,7 @@ _EDITED = "<This message was edited>"
 
 def is_chat_log(head: str) -> bool:
     """Whether messages with a date and a sender start within the first lines."""
-    matches = [_MESSAGE.match(line) for line in head.split("\n") if line.strip()]
+    matches = [_MESSAGE.match(line) for line in visible(head).split("\n") if line.strip()]
     sent = [match for match in matches if match and _SENDER.match(match["rest"])]
     return any(matches[:5]) and (len(sent) > 1 or (bool(sent) and matches[0] is not None))
 
@@ -35,7 +38,7 @@ def is_chat_log(head: str) -> bool:
 def chat_turns(text: str) -> list[Turn]:
     """The turns of a chat, timed in seconds from its first message. Notices and media placeholders are left out."""
     messages: list[tuple[str, list[str]]] = []
-    for line in text.split("\n"):
+    for line in _MARK.join(map(visible, text.split(_MARK))).split("\n"):
         if match := _MESSAGE.match(line):
             messages.append((match["time"], [match["rest"]]))
         elif messages:
@@ -54,8 +57,8 @@ def _sent(lines: list[str]) -> tuple[str, str] | None:
     if not match or _NOTICE.search(re.sub(r'"[^"]*+"|“[^”]*+”', "", match["name"])):
         return None
     # In any language, iOS sets a direction mark before a notice or placeholder. A caption may stand before that.
-    first, mark, rest = match["text"].partition("\u200e")
-    if mark and first.strip() and not _PLACEHOLDER.fullmatch(visible(rest).strip()):
+    first, mark, rest = match["text"].partition(_MARK)
+    if mark and first.strip() and (first.endswith("• ") or not _PLACEHOLDER.fullmatch(visible(rest).strip())):
         first += rest
     words = (visible(line).strip().removesuffix(_EDITED).strip() for line in [first, *lines[1:]])
     text = " ".join(line for line in words if not _PLACEHOLDER.fullmatch(line))

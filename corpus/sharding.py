@@ -38,8 +38,9 @@ class ShardedPipeline:
             self.processes.send(answer, 0)
 
     def dismiss(self) -> None:
-        for rank in range(1, self.processes.count):
-            self.processes.send(None, rank)
+        if self.processes.rank == 0:
+            for rank in range(1, self.processes.count):
+                self.processes.send(None, rank)
 
     def _shared(self, work: str, records: list[Record], options: dict[str, Any], progress: Progress) -> list[Any]:
         lengths = [characters(record) for record in records]
@@ -95,9 +96,12 @@ def sharded(folder: Path, device: str | None) -> Iterator[ShardedPipeline]:
         device = device if is_onnx_export(folder) else processes.own_device(device)
         pipeline = ShardedPipeline(load(folder, device=device), processes)
     with processes.connected():
-        yield pipeline
-        if processes.rank == 0:  # after a failure the launcher stops them
+        try:
+            yield pipeline
+        except InputError:  # after any other failure they may be in mid-message, and the launcher stops them
             pipeline.dismiss()
+            raise
+        pipeline.dismiss()
 
 
 def serve(model: str, device: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Settings of ETC-DRE. The defaults are the extended model; `recipes/etcdre-paper.yaml` switches to the published one."""
+"""Settings of ETC-DRE. The defaults are the extended model; the recipe `etcdre-paper` is the published one."""
 
 from dataclasses import field
 

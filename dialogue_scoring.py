@@ -75,7 +75,8 @@ def score_jobs(model: Any, processor: Any, jobs: Sequence[Job], batch_size: int 
             for job, job_tags in zip(batch, tags, strict=True)
             for view in job.views
         ]
-        logits, gates, triggers = np.zeros((0, len(config.relations)), np.float32), None, None
+        logits: Any = np.zeros((0, len(config.relations)), np.float32)
+        gates = triggers = None
         if any(scene.pairs for scene in scenes):
             graph = GraphInputs(**_to(graph_inputs(scenes, rows, states.shape[1], config), device))
             outputs = model.classify(states, tokens["token_features"], graph)

@@ -90,7 +90,7 @@ class EntityGroups:
     def entity(self, name: Name) -> Entity:
         best = self.best_name(name)
         listed = self.listed or {}
-        entity: Entity = {**listed.get(best.text, {}), "name": best.text}
+        entity: Entity = listed.get(best.text, {"name": best.text}).copy()
         if best.type is not None:
             entity["type"] = best.type
         aliases = [

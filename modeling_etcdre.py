@@ -32,7 +32,7 @@ class EtcdreOutput(ModelOutput):
 
 
 class EtcdreModel(RelationModel):
-    """`model(**processor(records))` scores the records' pairs. To find entities in between, call `encode`, then `classify`."""
+    """`model(**processor(records))` scores pairs. The pipeline finds entities between `encode` and `classify`."""
 
     config_class = EtcdreConfig
     config: EtcdreConfig

@@ -6,7 +6,7 @@ validation: [dialogre-v2-en, everyday, everyday-long]
 test: [dialogre-v2-en]
 half_precision_weights: true
 encoder_config:
-  attention_probs_dropout_prob: 0.0  # lets PyTorch use its fused attention on a CPU
+  attention_probs_dropout_prob: 0.0  # drawing its random numbers is slow on a CPU
 task:
   prefix: 0.2
   recast_pairs: 0.25

@@ -1,4 +1,4 @@
-"""Attention as two matrix products. In bfloat16 on a CPU, it trains two to four times faster than PyTorch's fused kernel."""
+"""Attention as two matrix products. In bfloat16 on a CPU, it trains faster than PyTorch's fused kernel."""
 
 from typing import Any
 

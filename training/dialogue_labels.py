@@ -67,7 +67,7 @@ def _speaker_type(records: Sequence[Record], types: set[str]) -> str | None:
 
 @torch.no_grad()
 def inherit_weights(model: EtcdreModel, parent: EtcdreModel) -> None:
-    """Copy a checkpoint into a model with other labels. Labels of the same name keep their rows; new ones start afresh."""
+    """Copy a checkpoint into a model with other labels. Labels of the same name keep their rows."""
     new, old = model.config, parent.config
     relations = [(row, old.relations.index(name)) for row, name in enumerate(new.relations) if name in old.relations]
     old_types = {name: old.type_id(name) for name in old.entity_types}

@@ -20,7 +20,7 @@ def renamed(record: Record, names: Mapping[str, str], rewrite: Callable[[str], s
     def ends(item: Any) -> Any:
         return {role: names.get(item[role], item[role]) for role in ("subject", "object")}
 
-    result: Record = {
+    result: Any = {
         **record,
         "turns": [
             {"speaker": names.get(turn["speaker"], turn["speaker"]), "text": rewrite(turn["text"])}
@@ -68,7 +68,7 @@ def with_named_speakers(record: Record, person_type: str | None, spare_names: It
             spare, ""
         )
         if not is_personal_name(speaker) and is_personal_name(name) and name not in names.values():
-            names |= {old: name for old in (speaker, *(a for a in aliases[speaker] if is_short_for(a, name)))}
+            names |= dict.fromkeys((speaker, *(a for a in aliases[speaker] if is_short_for(a, name))), name)
     result = renamed(record, names)
     result["relations"] = [fact for fact in result["relations"] if fact["subject"] != fact["object"]]
     return result
@@ -123,7 +123,7 @@ class NamePool:
         return rng.sample(pool, min(count, len(pool)))
 
     def recast(self, record: Record, rng: random.Random, share: float = 1.0) -> Record:
-        """Replace about `share` of the names. A person's words are replaced one by one, so "Tom" still fits "Tom Lee"."""
+        """Replace about `share` of the names. A person's go word by word, so "Tom" still fits "Tom Lee"."""
         entities = [entity for entity in self._replaceable(record) if self._is_plain(entity)]
         taken = {word for entity in record.get("entities", []) for word in name_words(entity["name"])}
         kept = self._nicknamed(record)

@@ -174,7 +174,7 @@ def _prepared(record: Record, inverses: dict[str, str], spec: str) -> Record:
 
 
 def _by_kind(validation: dict[str, list[Record]], config: EtcdreConfig) -> tuple[list[Record], list[Record]]:
-    """The records to score by pair, and those to score from raw turns. Without `pairs` anywhere, related pairs serve."""
+    """The records to score by pair, and those to score from raw turns. With no `pairs`, the related ones serve."""
     records = [record for data in validation.values() for record in data]
     exhaustive = [record for record in records if "pairs" not in record]
     asked = [record for record in records if record.get("pairs")]

@@ -12,8 +12,8 @@ from etcdre.pipeline_base import RelationPipeline
 from etcdre.records import Record
 from etcdre.training.batches import EpochBatches
 from etcdre.training.callbacks import Progress, Schedule
-from etcdre.training.recipe import refuse_unknown
 from etcdre.training.cpu_attention import use_matrix_products
+from etcdre.training.recipe import refuse_unknown
 from etcdre.training.task import Example, Task
 
 

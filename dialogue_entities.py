@@ -1,7 +1,10 @@
 """The entities of one window: those that the record lists, or those that the mention tagger finds."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +12,9 @@ from .configuration_etcdre import EtcdreConfig
 from .dialogue_windows import Window
 from .name_search import NameIndex, Stretch, find_names, lowered, occurrences, whole_words
 from .records import Entity, Record, Span
-from .speakers import Cast, fold
+from .speakers import Cast, fold, is_personal_name, is_short_for
+
+_MY_RELATIVE = re.compile(r"\b(?:my|our) (?!name)(?:\w+ )?[\w-]+(?<! is)(?<! me),? $", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -25,7 +30,7 @@ class ListedEntities:
     """A record's `entities`, the arguments of its `pairs` and `relations`, and its speakers."""
 
     def __init__(self, record: Record, cast: Cast, config: EtcdreConfig) -> None:
-        self.cast, self.config = cast, config
+        self.record, self.cast, self.config = record, cast, config
         self.entities: dict[str, Entity] = {entity["name"]: entity for entity in record.get("entities", [])}
         for item in (*record.get("pairs", []), *record.get("relations", [])):
             for name in (item["subject"], item["object"]):
@@ -55,7 +60,11 @@ class ListedEntities:
             spans.setdefault(self._meanings[spoken], []).extend(stretches)
         for name in candidates:  # a listed name counts inside a longer one, or in another case, rather than not at all
             is_missing = name in self.entities and name not in spans and name not in self._labels
-            if is_missing and (stretches := list(occurrences(lowered(window.text), name))):
+            if (
+                is_missing
+                and name not in self._found_elsewhere
+                and (stretches := list(occurrences(lowered(window.text), name)))
+            ):
                 spans[name] = stretches
         return {name: self.entity(name, sorted(stretches)) for name, stretches in spans.items()}
 
@@ -64,13 +73,23 @@ class ListedEntities:
         entity_type = self.entities[name].get("type") or (self.config.speaker_type if labels else None)
         return WindowEntity(name, entity_type, spans, labels, any(map(self.cast.is_named, labels)))
 
+    @cached_property
+    def _found_elsewhere(self) -> set[str]:
+        """The names that some turn spells properly. Asked pairs see none, as F1c must not look at later turns."""
+        texts = [] if "pairs" in self.record else [turn["text"] for turn in self.record["turns"]]
+        return {name for text in texts for name in find_names(text, self._index.candidates(text))}
+
     def _find_speakers(self) -> dict[str, str]:
-        """The entity that each speaker is: by exact name, else by name in another case, else by alias."""
+        """The entity that each speaker is: by exact name, else in another case, else by alias, else by a short name."""
         owners = {speaker: speaker for speaker in self.cast.speakers if speaker in self.entities}
         names = [(name, name) for name in self.entities]
         names += [(alias, name) for name, entity in self.entities.items() for alias in entity.get("aliases", [])]
         for label, name in names:
             if speaker := self.cast.labelled(label):
+                owners.setdefault(speaker, name)
+        for name, entity in self.entities.items():
+            may_speak = entity.get("type") in (None, "", self.config.speaker_type) and not entity.get("mentions")
+            if may_speak and (speaker := self.cast.called(name)):
                 owners.setdefault(speaker, name)
         for speaker in self.cast.speakers:
             self.entities.setdefault(owners.setdefault(speaker, speaker), {"name": speaker})
@@ -81,8 +100,10 @@ class ListedEntities:
         searched = {name: entity for name, entity in self.entities.items() if not entity.get("mentions")}
         others = [(alias, name) for name, entity in searched.items() for alias in entity.get("aliases", [])]
         others += [(short, name) for speaker, name in self._owners.items() for short in self.cast.short_names(speaker)]
-        meanings = {name: name for name in searched}
-        claimed = set(map(fold, self.entities))
+        # The labels "A" and "You" are common words, and mean no speaker when they are spoken.
+        roles = {fold(speaker) for speaker in self.cast.speakers if not is_personal_name(speaker)}
+        meanings = {name: name for name in searched if fold(name) not in roles}
+        claimed = {*map(fold, self.entities), *roles}
         for spoken, name in others:
             if name in searched and fold(spoken) not in claimed:
                 meanings[spoken] = name
@@ -107,12 +128,22 @@ def tagged_entities(window: Window, tags: np.ndarray, cast: Cast, config: Etcdre
     entities = {speaker: as_speaker(speaker) for speaker in window.label_tokens}
     for name, spans in by_name.items():
         entity_type = guess_type(window, spans, tags, config)
-        speaker = cast.called(name) if entity_type == config.speaker_type else cast.labelled(name)
+        speaker = cast.called(name) if entity_type == config.speaker_type else None
+        if speaker is None or _may_be_namesake(window, name, spans, speaker, by_name):
+            speaker = cast.labelled(name)
         entity = entities.setdefault(
             speaker or name, as_speaker(speaker) if speaker else WindowEntity(name, entity_type)
         )
         entity.spans = sorted([*entity.spans, *spans, *repeats.get(name, [])])
     return list(entities.values())
+
+
+def _may_be_namesake(window: Window, name: str, spans: list[Stretch], speaker: str, names: Iterable[str]) -> bool:
+    """Whether "Tom" may not be the speaker Tom Baker: there is talk of a Tom Lee, or he says "my son Tom"."""
+    if any(is_short_for(name, other) and not is_short_for(other, speaker) for other in names):
+        return True
+    own = (start for start, _ in spans if speaker in window.passages[window.passage_at(start)].speakers)
+    return any(_MY_RELATIVE.search(window.text[max(start - 40, 0) : start]) for start in own)
 
 
 def guess_type(window: Window, spans: list[Stretch], tags: np.ndarray, config: EtcdreConfig) -> str | None:

@@ -16,6 +16,7 @@ from .relation_scheme import ALIAS_RELATION
 LOWEST_LOGIT = -5.0  # weaker claims are dropped at once, so that memory follows the facts and not the pairs
 MOST_CHANCES = 8  # the window penalty is tuned on conversations of about this many windows, and stops growing there
 MOST_EVIDENCE = 5
+SURE_LINK = 1.0  # the logit from which a nickname need not resemble the name
 
 
 class Claim(NamedTuple):
@@ -39,7 +40,6 @@ class Fact(NamedTuple):
     subject: Name
     relation: str
     object: Name
-    logit: float
     score: float
     evidence: list[Span]
 
@@ -91,7 +91,7 @@ class FactMerger:
         return sorted(facts, key=lambda fact: [(span["turn"], span["start"]) for span in fact.evidence[:1]])
 
     def relation(self, fact: Fact, record: Record) -> Relation:
-        subject, object_ = (self.groups.best_name(name).text for name in (fact.subject, fact.object))
+        subject, object_ = (self.groups.label(name) for name in (fact.subject, fact.object))
         return stated(record, subject, fact.relation, object_, fact.score, fact.evidence)
 
     def record(self, record: Record, readings: Iterable[Reading]) -> Record:
@@ -124,7 +124,7 @@ class FactMerger:
         ambiguous = set(filter(self.groups.is_ambiguous, distinct))
         for claim, own, owner, alias in sorted(links, key=lambda link: -link[0].logit):
             if alias not in ambiguous:
-                self.groups.link(owner, alias)
+                self.groups.link(owner, alias, is_sure=claim.logit > SURE_LINK)
             elif own[claim.object] is alias:
                 own[claim.object] = owner  # which Tom is meant holds for that window alone
         for name in distinct:
@@ -146,4 +146,4 @@ class FactMerger:
         for claim in claims:
             if claim.evidence and (not by_turn or (len(by_turn) < MOST_EVIDENCE and score(claim) >= self.threshold)):
                 by_turn.setdefault(claim.evidence["turn"], claim.evidence)
-        return Fact(subject, relation, object_, claims[0].logit - penalty, score(claims[0]), list(by_turn.values()))
+        return Fact(subject, relation, object_, score(claims[0]), list(by_turn.values()))

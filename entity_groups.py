@@ -8,7 +8,7 @@ from itertools import product
 from .configuration_etcdre import EtcdreConfig
 from .dialogue_entities import WindowEntity
 from .records import Entity, Span
-from .speakers import fold, is_short_for, name_words
+from .speakers import fold, have_other_titles, is_short_for, name_words
 
 
 @dataclass(eq=False, slots=True)
@@ -40,11 +40,11 @@ class EntityGroups:
 
     def __init__(self, config: EtcdreConfig, listed: Mapping[str, Entity] | None = None) -> None:
         self.config, self.listed = config, listed
-        self.names: dict[str, Name] = {}
+        self.names: dict[tuple[str, bool], Name] = {}
         self._people_by_word: defaultdict[str, dict[Name, None]] = defaultdict(dict)
 
     def note(self, entity: WindowEntity, mentions: Iterable[Span] = (), window: int | None = None) -> Name:
-        key = fold(entity.name) if self.listed is None else entity.name
+        key = (entity.name, False) if self.listed is not None else (fold(entity.name), self._is_thing(entity.type))
         if key not in self.names:
             self.names[key] = Name(entity.name, len(self.names), False, False)
             self.names[key].group.append(self.names[key])
@@ -62,10 +62,11 @@ class EntityGroups:
                 self._people_by_word[word][name] = None
         return name
 
-    def link(self, owner: Name, alias: Name) -> None:
+    def link(self, owner: Name, alias: Name, *, is_sure: bool = False) -> None:
         """Take the model's word that `owner` is also called `alias`."""
         if alias.is_speaker or alias.type == owner.type:
-            self._merge(owner, alias)
+            if is_sure or not any(_is_strange(*pair) for pair in product(owner.group, alias.group)):
+                self._merge(owner, alias)
         elif alias.text not in owner.forms_of_address:
             owner.forms_of_address.append(alias.text)  # several people may be "Mum", so it joins no one's facts
 
@@ -87,10 +88,18 @@ class EntityGroups:
         """A speaker's own name, else the fullest spoken one, else the speaker's label."""
         return max(name.group, key=lambda n: (n.is_named_speaker, not n.is_speaker, len(n.text.split()), len(n.text)))
 
+    def label(self, name: Name) -> str:
+        """The entity's name in the record. Beside a person called Jordan, the country is "Jordan (GPE)"."""
+        best = self.best_name(name)
+        has_namesake = self.listed is None and self._is_thing(best.type) and (fold(best.text), False) in self.names
+        return f"{best.text} ({best.type})" if has_namesake else best.text
+
     def entity(self, name: Name) -> Entity:
         best = self.best_name(name)
         listed = self.listed or {}
-        entity: Entity = listed.get(best.text, {"name": best.text}).copy()
+        entity: Entity = {"name": self.label(name)}
+        for other in name.group:  # a listed entity keeps the user's own fields
+            entity = {**entity, **listed.get(other.text, entity), "name": entity["name"]}
         if best.type is not None:
             entity["type"] = best.type
         aliases = [
@@ -102,6 +111,10 @@ class EntityGroups:
         mentions = sorted({mention for other in name.group for mention in other.mentions})
         entity["mentions"] = [{"turn": turn, "start": start, "end": end} for turn, start, end in mentions]
         return entity
+
+    def _is_thing(self, entity_type: str | None) -> bool:
+        """Whether it is a type such as a place or a firm. The tagger may call one pet a person, then a value."""
+        return entity_type not in (None, self.config.speaker_type, *self.config.value_types)
 
     def _is_personal(self, name: Name) -> bool:
         if name.is_speaker:
@@ -124,13 +137,22 @@ class EntityGroups:
         """Whether two names are certainly two people, whatever the model says."""
         if first.is_speaker and second.is_speaker:
             return True
-        if self.listed is not None and all(self.listed[name.text].get("mentions") for name in (first, second)):
+        if self.listed is not None and all(_has_details(self.listed[name.text]) for name in (first, second)):
             return True
-        a, b = name_words(first.text), name_words(second.text)
-        if is_short_for(first.text, second.text) or is_short_for(second.text, first.text):
+        if not (self._is_personal(first) and self._is_personal(second)):
             return False
-        if self._is_personal(first) and self._is_personal(second) and len(a) > 1 and len(b) > 1 and a[0] == b[0]:
-            return True
-        # A speaker whose name is known may have a nickname, but not just any other name.
-        is_named = first.is_named_speaker or second.is_named_speaker
-        return is_named and not any(x[:2] == y[:2] or x in y or y in x for x, y in product(a, b))
+        a, b = name_words(first.text), name_words(second.text)
+        is_short = is_short_for(first.text, second.text) or is_short_for(second.text, first.text)
+        return have_other_titles(first.text, second.text) or (not is_short and min(len(a), len(b)) > 1 and a[0] == b[0])
+
+
+def _has_details(entity: Entity) -> bool:
+    """Whether the user has said more of an entity than its names and type, which a merge would blur."""
+    return any(value for key, value in entity.items() if key not in ("name", "type", "aliases"))
+
+
+def _is_strange(first: Name, second: Name) -> bool:
+    """Whether one is a speaker's known name, and the other is nothing like it."""
+    words = product(name_words(first.text), name_words(second.text))
+    is_named = first.is_named_speaker or second.is_named_speaker
+    return is_named and not any(a[:2] == b[:2] or a in b or b in a for a, b in words)

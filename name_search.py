@@ -12,7 +12,8 @@ PLAIN_MARKS = str.maketrans("‘’“”\xa0\n\r\t", "''\"\"    ")
 _LETTER = r"(?:[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f])"
 _IS_LETTER = re.compile(_LETTER).match
 _UNIT = re.compile(rf"{_LETTER}+|\S")
-_SAME_LENGTH = {**PLAIN_MARKS, ord("İ"): ord("i")}  # the one letter that `lower` would make into two
+# `lower` would make İ two letters. Line ends stay, so that no name is found across two turns.
+_SAME_LENGTH = {**PLAIN_MARKS, ord("İ"): ord("i"), ord("\n"): ord("\n")}
 
 
 def lowered(text: str) -> str:

@@ -11,6 +11,7 @@ from .configuration_etcdre import EtcdreConfig
 from .conversation import Conversation, related_types
 from .dialogue_inputs import Scene, graph_inputs, token_inputs
 from .dialogue_windows import Labels, Window, WindowLayout
+from .name_search import lowered, occurrences
 from .processing_base import RelationProcessor
 from .records import InputError, Record, check_record
 from .speaker_lines import parse_transcript
@@ -47,7 +48,9 @@ class EtcdreProcessor(RelationProcessor):
         record = check_record({"turns": parse_transcript(item)} if isinstance(item, str) else item)
         if "turns" not in record:
             raise InputError('this model reads conversations, so a record needs "turns"; for prose use copylc-mini')
-        self._check_labels(record)
+        self._check_types(record)
+        if "entities" not in record:
+            _check_pairs(record)
         return record
 
     def conversation(self, record: Record) -> Conversation:
@@ -68,7 +71,7 @@ class EtcdreProcessor(RelationProcessor):
     def _labels(self) -> Labels:
         return Labels(self.tokenizer)
 
-    def _check_labels(self, record: Record) -> None:
+    def _check_types(self, record: Record) -> None:
         types = self.config.entity_types
         for entity in record.get("entities", []):
             if types and entity.get("type") and entity["type"] not in types:
@@ -76,3 +79,12 @@ class EtcdreProcessor(RelationProcessor):
                 raise InputError(
                     f"{entity['name']!r} has the unknown type {entity['type']!r}; this model knows {known}"
                 )
+
+
+def _check_pairs(record: Record) -> None:
+    """Without a list of entities, a name that is neither spoken nor a speaker's is a typing error."""
+    names = dict.fromkeys(name for pair in record.get("pairs", []) for name in (pair["subject"], pair["object"]))
+    text = lowered("\n".join(f"{turn['speaker']}\n{turn['text']}" for turn in record["turns"])) if names else ""
+    for name in names:
+        if not any(occurrences(text, name)):
+            raise InputError(f"the pair's {name!r} names no entity: it is not a speaker, and no turn says it")

@@ -1,6 +1,6 @@
 """The one record type: the input, the output and the training format of both models."""
 
-import math
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NotRequired, TypedDict, cast
@@ -176,5 +176,5 @@ def _require_text(item: dict[str, Any], field: str, where: str, *, blank: bool =
 
 def _check_number(item: dict[str, Any], field: str, where: str) -> None:
     value = item.get(field, 0)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
         raise InputError(f'{where}: "{field}" must be a number, not {repr(value)[:40]}')

@@ -11,6 +11,7 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| \| .*")  # "Ana Silva (she/her)",
 _WORD = re.compile(r"\w+(?:['-]\w+)*")
 # Mr and Mrs stay in a name: Mrs Olsen need not be Per Olsen.
 _TITLES = frozenset(["dr", "doctor", "prof", "professor"])
+_TITLE = re.compile(r"(?:(?P<man>mr)|(?P<woman>mrs|ms|miss)|(?P<degree>dr|doctor|prof|professor))\b", re.IGNORECASE)
 _ROLES = frozenset(
     """
     admin advisor agent ai analyst anchor announcer assistant attorney aunt auntie boss bot boy caller candidate chair
@@ -49,6 +50,12 @@ def is_personal_name(label: str) -> bool:
 def is_short_for(name: str, fuller: str) -> bool:
     """Whether all the words of `name` are in `fuller`, as with "Ingrid" and "Ingrid Olsen"."""
     return bool(name_words(name)) and set(name_words(name)) <= set(name_words(fuller))
+
+
+def have_other_titles(first: str, second: str) -> bool:
+    """Whether two names are told apart by their titles, as "Dr Olsen" and "Mrs Olsen" are."""
+    titles = [_TITLE.match(name) for name in (first, second)]
+    return len({title.lastgroup for title in titles if title}) == 2
 
 
 class Cast:

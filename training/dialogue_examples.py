@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -18,6 +18,7 @@ from etcdre.dialogue_windows import UPPER_CASE, Window
 from etcdre.name_search import Stretch, lowered, occurrences
 from etcdre.pair_reader import PAIR_BLOCK
 from etcdre.records import Relation
+from etcdre.relation_scheme import ALIAS_RELATION
 
 UNRELATED_PAIRS = 20  # at least this many are sampled for each window; more fill up its last block
 # Beside a pair gate, the relation logits learn mostly which relation it is, and only a little that there is none.
@@ -53,6 +54,8 @@ class Labeller:
             self.gold[pair["subject"], pair["object"]] = []
         for relation in record.get("relations", []):
             self.gold[relation["subject"], relation["object"]].append(relation)
+        links = (fact for fact in record.get("relations", []) if fact["relation"] == ALIAS_RELATION)
+        self.owners = {link["object"]: link["subject"] for link in links} if self.exhaustive else {}
         text = lowered("\n".join(turn["text"] for turn in record["turns"]))
         triggers = {relation.get("trigger", "") for relation in record.get("relations", [])}
         self.spoken_triggers = {trigger for trigger in triggers if any(occurrences(text, trigger))}
@@ -70,8 +73,9 @@ class Labeller:
         entities = [*present.values(), *decoys]
         text = lowered(window.text)
         pairs, labels, known = [], [], set()
-        for s, subject in enumerate(present.values()):
-            for o, object_ in enumerate(present.values()):
+        stand_ins = [self._as_owner(entity, present) for entity in present.values()]
+        for s, subject in enumerate(stand_ins):
+            for o, object_ in enumerate(stand_ins):
                 if (subject.name, object_.name) in self.gold:
                     known.add((s, o))
                     if label := self._label(window, text, subject, object_, is_whole):
@@ -90,6 +94,11 @@ class Labeller:
         present, text = self.conversation.listed.in_window(window), lowered(window.text)
         pairs = ((present[s], present[o]) for s, o in self.gold if s in present and o in present)
         return any((label := self._label(window, text, *pair, False)) and label.relations for pair in pairs)
+
+    def _as_owner(self, entity: WindowEntity, present: dict[str, WindowEntity]) -> WindowEntity:
+        """The facts hang on "Tom Baker". In a window that says only "Tom", they are that name's."""
+        owner = self.owners.get(entity.name, entity.name)
+        return entity if owner in present else replace(entity, name=owner)
 
     @property
     def _unrelated_weight(self) -> float:

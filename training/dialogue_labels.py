@@ -8,7 +8,7 @@ import torch
 
 from etcdre.modeling_etcdre import EtcdreModel
 from etcdre.records import InputError, Record
-from etcdre.relation_scheme import DIALOGRE_INVERSES, DIALOGRE_RELATIONS, ENTITY_TYPES
+from etcdre.relation_scheme import DIALOGRE_INVERSES, DIALOGRE_RELATIONS, ENTITY_TYPES, both_ways
 from etcdre.training.dialogue_rewrites import speakers_of
 
 VALUE_TYPE_SHARE = 0.95  # a type whose entities nearly all stand in a fact is listed only for its facts' sake
@@ -50,8 +50,17 @@ def label_settings(records: Sequence[Record], inverses: Mapping[str, str]) -> di
         "value_types": sorted(value_types),
         "constraints": [list(constraint) for constraint in sorted(counts)],
         "constraint_counts": [counts[constraint] for constraint in sorted(counts)],
-        "inverses": {r: i for r, i in {**DIALOGRE_INVERSES, **inverses}.items() if r in relations and i in relations},
+        "inverses": {r: i for r, i in _one_way(inverses).items() if r in relations and i in relations},
     }
+
+
+def _one_way(inverses: Mapping[str, str]) -> dict[str, str]:
+    """The recipe's inverses, then DialogRE's. A fact is reported in one direction, so the first stated one wins."""
+    kept: dict[str, str] = {}
+    for relation, inverse in (*inverses.items(), *DIALOGRE_INVERSES.items()):
+        if both_ways(kept).keys().isdisjoint((relation, inverse)):
+            kept[relation] = inverse
+    return kept
 
 
 def _speaker_type(records: Sequence[Record], types: set[str]) -> str | None:

@@ -2,15 +2,16 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from etcdre.name_search import find_names
-from etcdre.records import Entity, Record, Relation
-from etcdre.relation_scheme import ALIAS_RELATION
+from etcdre.records import Entity, Record, Relation, span_source
+from etcdre.relation_scheme import ALIAS_RELATION, PERSON
 from etcdre.speakers import Cast, fold, is_personal_name, is_short_for, name_words
 
+FORM_OF_ADDRESS = "STRING"  # DialogRE's type for "Mum" and "sweetie"
 _PUNCTUATION = re.compile(r"[.,!?;:\"“”…—]+(?!\w)|(?<!\w)[\"“”]")
 
 
@@ -75,23 +76,34 @@ def with_named_speakers(record: Record, person_type: str | None, spare_names: It
 
 
 def with_alias_links(record: Record) -> Record:
-    """Output that has been corrected names an entity once, with `aliases`; the model learns those as links."""
-    cast = speakers_of(record)
-    entities = {entity["name"]: entity for entity in record.get("entities", []) if not entity.get("aliases")}
+    """Corrected output as the training data has it: an entity for each name, joined by links, and no offsets.
+
+    An entity whose names alone would not find its mentions, such as one of two Toms, stays as it is.
+    """
+    if "pairs" in record:
+        return record
+    cast, listed = speakers_of(record), record.get("entities", [])
+    spoken = [{fold(span_source(record, m)[m["start"] : m["end"]]) for m in e.get("mentions", [])} for e in listed]
+    users = Counter(text for texts in spoken for text in texts)
+    entities: dict[str, Entity] = {}
+    aliases: list[Entity] = []
     heads: dict[str, str] = {}
     links: list[Relation] = []
-    for entity in record.get("entities", []):
-        if entity.get("aliases"):
-            names = [entity["name"], *entity["aliases"]]
-            head = heads[entity["name"]] = next(filter(None, map(cast.labelled, names)), entity["name"])
-            others = [name for name in names if cast.called(name) != head and name != head]
-            for name in (head, *others):
-                entities.setdefault(name, {"name": name, "type": entity.get("type", "")})
-            links += [{"subject": head, "relation": ALIAS_RELATION, "object": name} for name in others]
-    if not heads or "pairs" in record:
-        return record
-    relations = renamed(record, heads)["relations"] + links
-    return {**record, "entities": list(entities.values()), "relations": relations}
+    for entity, texts in zip(listed, spoken, strict=True):
+        names, kind = [entity["name"], *entity.get("aliases", [])], entity.get("type", "")
+        head = next(filter(None, map(cast.labelled, names)), entity["name"])
+        if any(users[text] > 1 or (text not in map(fold, names) and cast.called(text) != head) for text in texts):
+            entities[entity["name"]] = entity
+            continue
+        heads[entity["name"]], entities[head] = head, {"name": head, "type": kind}
+        for name in names:
+            if name != head and cast.called(name) != head:
+                is_name = is_personal_name(name) and (entity["name"].islower() or not name.islower())
+                aliases.append({"name": name, "type": kind if is_name or kind != PERSON else FORM_OF_ADDRESS})
+                links.append({"subject": head, "relation": ALIAS_RELATION, "object": name})
+    for alias in aliases:
+        entities.setdefault(alias["name"], alias)
+    return {**record, "entities": list(entities.values()), "relations": renamed(record, heads)["relations"] + links}
 
 
 def as_recognised_speech(record: Record) -> Record:

@@ -66,7 +66,7 @@ def test_two_speakers_never_merge(merge):
 
 
 def test_a_named_speaker_takes_a_nickname_but_no_stranger_s_name(merge):
-    links = [("Ingrid Olsen", "alternate_names", name, 3) for name in ("Inga", "Tom", "Mum")]
+    links = [("Ingrid Olsen", "alternate_names", name, 0.5) for name in ("Inga", "Tom", "Mum")]
     assert aliases(merge(links, speakers=["Ingrid Olsen"])) == {"Ingrid Olsen": ["Mum", "Inga"], "Tom": []}
 
 
@@ -91,3 +91,20 @@ def test_a_weak_claim_among_many_chances_is_dropped(merge, config):
 
 def test_a_value_without_a_fact_is_no_entity(merge):
     assert list(aliases(merge(["Tom", "pilot", "Oslo"]))) == ["Tom", "Oslo"]
+
+
+def test_a_sure_link_gives_a_named_speaker_any_nickname(merge):
+    assert aliases(merge([("William", "alternate_names", "Bill", 3)], speakers=["William"])) == {"William": ["Bill"]}
+
+
+def test_titles_tell_namesakes_apart(merge):
+    assert list(aliases(merge(["Mrs Olsen"], ["Dr Olsen"]))) == ["Mrs Olsen", "Dr Olsen"]
+
+
+def test_a_person_and_a_place_of_one_name_stay_two(config):
+    windows = [[WindowEntity("Jordan", "PER")], [WindowEntity("Ana", "PER"), WindowEntity("Jordan", "GPE")]]
+    claims = [[], [Claim(0, "per:place_of_residence", 1, 3, None)]]
+    readings = [Reading(n, windows[n], [[] for _ in windows[n]], claims[n]) for n in (0, 1)]
+    record = FactMerger(config, None).record({"turns": TURNS}, readings)
+    assert aliases(record) == {"Jordan": [], "Ana": [], "Jordan (GPE)": []}
+    assert facts(record) == [("Ana", "place_of_residence", "Jordan (GPE)")]

@@ -59,6 +59,8 @@ def test_progress_adds_up_to_the_text(make_pipeline, record):
     ("change", "message"),
     [
         ({"turns": None, "pairs": None, "text": "Prose."}, 'needs "turns"'),
+        ({"entities": None, "pairs": [{"subject": "Tmo", "object": "Oslo"}]}, "'Tmo' names no entity"),
+        ({"turns": [{"speaker": "Ana", "text": "", "time": 10**400}]}, "must be a number"),
         ({"pairs": [{"subject": "Ana", "object": "Eve"}]}, "'Eve' names no entity"),
         ({"pairs": None, "entities": [{"name": "Tom", "type": "PERSON"}]}, "unknown type 'PERSON'"),
     ],
@@ -90,3 +92,11 @@ def test_a_stream_reads_one_window_a_turn_and_ends_as_the_pipeline_does(make_pip
     assert max(tokens) <= 64
     expected = triples(pipeline({"turns": turns}, threshold=0)["relations"])
     assert sorted(reported) == sorted(triples(stream.record()["relations"])) == sorted(expected) != []
+
+
+def test_listed_entities_keep_the_user_s_own_fields(make_pipeline, record):
+    pipeline = make_pipeline(link_threshold=0.0)
+    pipeline.model.classifier.bias.data += 9
+    entities = [{"name": "Tom", "type": "PER", "crm": 1}, {"name": "friend", "type": "PER", "crm": 2}]
+    result = pipeline({"turns": record["turns"], "entities": entities})
+    assert sorted(entity["crm"] for entity in result["entities"] if "crm" in entity) == [1, 2]

@@ -110,3 +110,38 @@ def test_the_report_has_every_score_and_a_baseline_that_reads_no_text(make_pipel
     assert {"f1", "f1c", "per_relation", "facts_f1", "link_f1", "named_facts_f1"} <= report.keys()
     assert report["hit_at_k"]["all relations, types only"]["hit@5"] == 1
     assert report["hit_at_k"]["under 100"]["support"] == 0
+
+
+def test_corrected_output_keeps_only_the_mentions_that_tell_namesakes_apart():
+    def entity(name, start, end, *aliases):
+        return {
+            "name": name,
+            "type": "PER",
+            "aliases": [*aliases],
+            "mentions": [{"turn": 0, "start": start, "end": end}],
+        }
+
+    toms = [entity("Tom 1", 0, 3, "Tom"), entity("Tom 2", 5, 8, "Tom")]
+    turns = [{"speaker": "Ana", "text": "Tom, Tom and Eve, our Mum"}]
+    unfolded = rewrites.with_alias_links({"turns": turns, "entities": [*toms, entity("Eve", 13, 16, "Mum")]})
+    assert unfolded["entities"] == [*toms, {"name": "Eve", "type": "PER"}, {"name": "Mum", "type": "STRING"}]
+
+
+def test_a_fact_told_under_an_alias_is_taught_there(make_pipeline, labelled):
+    processor = make_pipeline(window_tokens=48).processor
+    labelled["turns"][1:1] = [{"speaker": "Speaker 1", "text": "it is a city"}] * 10
+    labelled["relations"] = [
+        {"subject": "Tom Lee", "relation": "per:alternate_names", "object": "Tom"},
+        {"subject": "Tom Lee", "relation": "per:place_of_residence", "object": "Oslo", "trigger": "lives in"},
+    ]
+    conversation = processor.conversation(labelled)
+    example = Labeller(conversation, related_types(processor.config)).example(
+        conversation.windows[-1], random.Random(0)
+    )
+    assert [example.scene.entities[end].name for end in example.scene.pairs[0]] == ["Tom", "Oslo"]
+    assert example.labels[0].relations == [3]
+
+
+def test_an_inverse_is_kept_in_one_direction(labelled):
+    labelled["relations"][0]["relation"], labelled["relations"][1]["relation"] = "per:parents", "per:children"
+    assert label_settings([labelled], {"per:children": "per:parents"})["inverses"] == {"per:children": "per:parents"}

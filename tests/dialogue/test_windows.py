@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from etcdre.dialogue_entities import tagged_entities
 from etcdre.name_search import find_names
 from etcdre.speakers import Cast, is_personal_name
 
@@ -90,3 +92,44 @@ def test_the_cast_knows_a_speaker_in_any_case_and_in_a_chorus():
         ("Olsen, Per",),
     ]
     assert [cast.called(name) for name in ("jose", "Dr Ruiz", "Mrs Olsen")] == ["José Ruiz", "José Ruiz", None]
+
+
+def spoken(processor, lines, names):
+    turns = [dict(zip(("speaker", "text"), line.split(": "), strict=True)) for line in lines]
+    scenes = processor.scenes({"turns": turns, "entities": [{"name": name} for name in names]})
+    return [(e.name, scene.window.text[a:b]) for scene in scenes for e in scene.entities for a, b in e.spans]
+
+
+def test_common_words_and_names_across_turns_are_no_mentions(processor):
+    assert spoken(processor, ["A: is it a city", "You: you and Tom", "A: Lee is"], ["Tom Lee"]) == []
+    lines = ["A: My friend Will.", *["B: It is a city."] * 12, "A: I will work."]
+    assert spoken(processor, lines, ["Will"]) == [("Will", "Will")]
+
+
+def test_a_listed_first_name_is_the_speaker(processor):
+    record = {
+        "turns": [{"speaker": "Ingrid Olsen", "text": "Oslo."}],
+        "pairs": [{"subject": "Ingrid", "object": "Oslo"}],
+    }
+    assert processor.scenes(record)[0].entities[0].speakers == ("Ingrid Olsen",)
+
+
+@pytest.mark.parametrize(
+    ("transcript", "is_speaker"),
+    [
+        ("Tom Baker: I am Tom.", True),
+        ("Tom Baker: My name is Tom.", True),
+        ("Tom Baker: Hi.\nAna: My brother Tom.", True),
+        ("Tom Baker: My son Tom.", False),
+        ("Tom Baker: Hi.\nAna: Tom Lee is my boss. I work with Tom.", False),
+    ],
+)
+def test_a_speaker_does_not_take_a_namesake_s_mentions(processor, transcript, is_speaker):
+    conversation = processor.conversation(processor.as_record(transcript))
+    (window,) = conversation.windows
+    tags = np.eye(9)[[0] * len(window)]
+    for start, end in (span for spans in find_names(window.text, ["Tom", "Tom Lee"]).values() for span in spans):
+        first, *rest = window.tokens_in(start, end)
+        tags[first], tags[rest] = np.eye(9)[1], np.eye(9)[2]
+    tom_baker = tagged_entities(window, tags, conversation.layout.cast, processor.config)[0]
+    assert bool(tom_baker.spans) == is_speaker

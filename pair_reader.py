@@ -9,7 +9,8 @@ from .dialogue_graph import GraphInputs
 ROLES = 9  # of a word towards one argument; see `turn_roles` and `name_roles`
 PAIR_BLOCK = 16  # pairs of one window that share a gather of its words
 BLOCKS_AT_ONCE = 32  # bounds the memory, however many pairs a batch has
-CPU_BLOCKS_AT_ONCE = 8  # their keys and values then stay in the cache; in training, each chunk costs a whole gradient
+CPU_BLOCKS_AT_ONCE = 8  # their keys and values then stay in the cache
+CROWDED_BLOCKS = 4  # from here on, a CPU is quicker with a window's pairs on their own
 
 
 class ReaderLayer(nn.Module):
@@ -28,13 +29,13 @@ class ReaderLayer(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
 
     def memory(self, words: Tensor, window_words: Tensor) -> Tensor:
-        """Keys and values, `(windows, 2, heads, length, head size)`."""
+        """Keys and values, `(2, windows, heads, length, head size)`."""
         memory = self.key_value(words).index_select(0, window_words.clamp(min=0).flatten())
-        return memory.view(*window_words.shape, 2, self.heads, -1).permute(0, 2, 3, 1, 4).contiguous()
+        return memory.view(*window_words.shape, 2, self.heads, -1).permute(2, 0, 3, 1, 4).contiguous()
 
     def forward(self, pairs: Tensor, memory: Tensor, roles: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
         """Update `(blocks, pairs, width)` states; also return the `(blocks, pairs, heads, length)` scores."""
-        keys, values = memory.unbind(1)
+        keys, values = memory.unbind(0)
         queries = self.query(pairs).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         content = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
         scores = self.role_weights(pairs).unflatten(-1, (self.heads, -1)) @ roles.transpose(-1, -2)
@@ -56,15 +57,35 @@ class PairReader(nn.Module):
         memories = [layer.memory(words, graph.window_words) for layer in self.layers]  # type: ignore[operator]
         entity_roles = graph.entity_roles.to(memories[0].dtype)
         padding = graph.window_words < 0
-        at_once = CPU_BLOCKS_AT_ONCE if pairs.is_cpu and not self.training else BLOCKS_AT_ONCE
-        state_chunks = pairs.unflatten(0, (-1, PAIR_BLOCK)).split(at_once)
-        argument_chunks = graph.pairs.unflatten(1, (-1, PAIR_BLOCK)).split(at_once, dim=1)
+        block_windows = graph.entity_windows[graph.pairs[0, ::PAIR_BLOCK]]
+        # In training, each chunk costs a gradient of the whole memory; on a GPU, looking at the windows is a wait.
+        shapes = _cpu_chunks(block_windows) if pairs.is_cpu and not self.training else _even_chunks(len(block_windows))
+        sizes = [blocks * size for blocks, size in shapes]
         outputs, trigger_scores = [], []
-        for states, (subjects, objects) in zip(state_chunks, argument_chunks, strict=True):
+        for shape, chunk, arguments in zip(shapes, pairs.split(sizes), graph.pairs.split(sizes, dim=1), strict=True):
+            states, (subjects, objects) = chunk.unflatten(0, shape), arguments.unflatten(1, shape)
             windows = graph.entity_windows[subjects[:, 0]]
             roles = torch.cat([entity_roles[subjects], entity_roles[objects]], dim=-1)
             for layer, memory in zip(self.layers, memories, strict=True):
-                states, scores = layer(states, memory.index_select(0, windows), roles, padding[windows])
+                states, scores = layer(states, memory.index_select(1, windows), roles, padding[windows])
             outputs.append(states.flatten(0, 1))
             trigger_scores.append(scores[:, :, 0].flatten(0, 1).clone())  # a view would keep every head's scores
         return torch.cat(outputs), torch.cat(trigger_scores)
+
+
+def _even_chunks(blocks: int) -> list[tuple[int, int]]:
+    """Each chunk's number of blocks, and of pairs in a block."""
+    return [(min(BLOCKS_AT_ONCE, blocks - first), PAIR_BLOCK) for first in range(0, blocks or 1, BLOCKS_AT_ONCE)]
+
+
+def _cpu_chunks(block_windows: Tensor) -> list[tuple[int, int]]:
+    """Likewise, but a crowded window's blocks are joined into large ones, which saves copying its words for each."""
+    shapes: list[tuple[int, int]] = []
+    for count in block_windows.unique_consecutive(return_counts=True)[1].tolist():
+        if count >= CROWDED_BLOCKS:
+            shapes += [(1, blocks * size) for blocks, size in _even_chunks(count)]
+        elif shapes and shapes[-1][1] == PAIR_BLOCK and shapes[-1][0] + count <= CPU_BLOCKS_AT_ONCE:
+            shapes[-1] = (shapes[-1][0] + count, PAIR_BLOCK)
+        else:
+            shapes.append((count, PAIR_BLOCK))
+    return shapes or _even_chunks(0)

@@ -1,6 +1,8 @@
 """What keeps the work in proportion to the text."""
 
-from etcdre import speakers
+import torch
+
+from etcdre import pair_reader, speakers
 from etcdre.dialogue_scoring import Job, _batches
 from etcdre.name_search import NameIndex
 
@@ -27,3 +29,19 @@ def test_a_shared_first_name_is_not_compared_with_every_speaker(monkeypatch):
         cast.add(f"Ana Silv{letter}")
     monkeypatch.setattr(speakers, "is_short_for", lambda *names: compared.append(names) or True)
     assert cast.called("Ana") is None and len(compared) == 2
+
+
+def test_the_readers_chunks_change_no_score(make_pipeline, monkeypatch):
+    def crowd(count):
+        names = [f"N{number}" for number in range(count)]
+        entities = [{"name": name, "type": "PER"} for name in names]
+        return {"turns": [{"speaker": "Ana", "text": " ".join(names)}], "entities": entities}
+
+    pipeline = make_pipeline()
+    inputs = pipeline.processor([crowd(count) for count in (1, 4, 23, 2, 0, 6, 6, 6, 9)])
+    with torch.no_grad():
+        joined = pipeline.model(**inputs)
+        monkeypatch.setattr(pair_reader, "_cpu_chunks", lambda windows: pair_reader._even_chunks(len(windows)))
+        even = pipeline.model(**inputs)
+    torch.testing.assert_close(joined.logits, even.logits)
+    torch.testing.assert_close(joined.trigger_logits, even.trigger_logits)

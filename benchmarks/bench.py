@@ -1,5 +1,6 @@
 """What all measurements share: sizes, models, clocks and processes."""
 
+import gc
 import os
 import platform
 import re
@@ -25,21 +26,26 @@ EVERYTHING = sys.maxsize
 
 @dataclass(frozen=True)
 class Sizes:
-    sample_characters: int = 40_000  # of each data set
+    sample_characters: int = 32_000  # of each data set
     trial_tokens: int = 3_000  # timed at each batch size, to find the best
-    timed_tokens: int = 16_000  # of a baseline; the rest is scaled from these
+    timed_tokens: int = 12_000  # of a baseline; the rest is scaled from these
     training_steps: int = 4
     step_tokens: int = 2_048
     repeats: int = 2  # of a pipeline's run; the quickest counts
     starts: int = 3  # of a short command; the quickest counts
     long_turns: int = 10_000
-    turn_words: int = 2  # the most in a turn of the long inputs
+    long_command: bool = False  # whether the command line reads that dialogue too
+    turn_words: int = 2  # the most in a turn of the stream and the scaling jobs
     documents: int = 10_240
     entities: int = 1_000
     crowd: int = 100
     stream_turns: int = 5_000
-    timed_turns: int = 120  # at each end of the stream
+    timed_turns: int = 100  # at each end of the stream
     public_data: bool = True
+
+    @property
+    def turn_limit(self) -> str:
+        return "" if self.turn_words == EVERYTHING else f" of up to {self.turn_words} words"
 
 
 DEFAULT = Sizes()
@@ -50,6 +56,7 @@ FULL = replace(
     timed_tokens=500_000,
     training_steps=EVERYTHING,
     starts=5,
+    long_command=True,
     turn_words=EVERYTHING,
     timed_turns=2_500,
 )
@@ -102,10 +109,14 @@ class Bench:
     def seconds(self, work: Callable[[], object], repeats: int = 1) -> float:
         """The wall time of the quickest of some runs."""
         times = []
-        for _ in range(repeats):
-            started = self.clock()
-            work()
-            times.append(self.clock() - started)
+        gc.freeze()  # or a collection would charge the work for walking the benchmark's own data sets
+        try:
+            for _ in range(repeats):
+                started = self.clock()
+                work()
+                times.append(self.clock() - started)
+        finally:
+            gc.unfreeze()
         return min(times)
 
     def clock(self) -> float:

@@ -55,6 +55,19 @@ def long_dialogue(turns: int, most_words: int) -> Record:
     return {"turns": list(islice(varied_turns(most_words), turns))}
 
 
+def meeting(turns: int) -> Record:
+    """`everyday`'s conversations, whole and in a shuffled order, one after another among six named people."""
+    rng = random.Random(SEED)
+
+    def recast(record: Record) -> list[Turn]:
+        labels = dict.fromkeys(turn["speaker"] for turn in record["turns"])
+        cast = dict(zip(labels, cycle(rng.sample(SPEAKERS, len(SPEAKERS))), strict=False))
+        return [{"speaker": cast[turn["speaker"]], "text": turn["text"]} for turn in record["turns"]]
+
+    conversations = cycle(rng.sample(_everyday(), len(_everyday())))
+    return {"turns": list(islice((turn for record in conversations for turn in recast(record)), turns))}
+
+
 def people(count: int) -> list[str]:
     """Distinct full names, each made of two of `everyday`'s first names."""
     listed = (entity for record in _everyday() for entity in record["entities"] if entity.get("type") == "PER")

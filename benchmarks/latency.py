@@ -8,7 +8,7 @@ import numpy as np
 from etcdre.records import Turn
 
 from . import inputs
-from .bench import EVERYTHING, ROOT, Bench
+from .bench import ROOT, Bench
 from .table import Measurement, Row
 
 IMPORTS = "import torch; from transformers import AutoModel, BertModel"
@@ -35,8 +35,7 @@ def stream(bench: Bench, row: Row) -> None:
     sizes, turns = bench.sizes, inputs.varied_turns(bench.sizes.turn_words)
     opening, timed = list(islice(turns, OPENING_TURNS)), list(islice(turns, sizes.timed_turns))
     between = list(islice(turns, max(0, sizes.stream_turns - len(opening) - 2 * len(timed))))
-    row.input = f"the first and last {len(timed):,} of {sizes.stream_turns:,} turns"
-    row.input += "" if sizes.turn_words == EVERYTHING else f" of up to {sizes.turn_words} words"
+    row.input = f"the first and last {len(timed):,} of {sizes.stream_turns:,} turns{sizes.turn_limit}"
     row.input += "; those between fed at once" if between else ""
     for name, onnx in (("PyTorch", False), ("ONNX", True)):
         live = bench.pipeline("etcdre", onnx=onnx).stream()

@@ -20,14 +20,15 @@ def turns(bench: Bench, row: Row) -> None:
     def records(count: int) -> list[Record]:
         return [inputs.long_dialogue(count, bench.sizes.turn_words)]
 
-    _compare(bench, row, records, bench.sizes.long_turns, "turns in one dialogue")
+    _compare(bench, row, records, bench.sizes.long_turns, f"turns{bench.sizes.turn_limit} in one dialogue")
 
 
 def documents(bench: Bench, row: Row) -> None:
     def records(count: int) -> list[Record]:
         return [{"turns": [turn]} for turn in islice(inputs.varied_turns(bench.sizes.turn_words), count)]
 
-    _compare(bench, row, records, bench.sizes.documents, "one-turn documents, streamed", memory_growth=NOISE)
+    what = f"streamed documents of one turn{bench.sizes.turn_limit}"
+    _compare(bench, row, records, bench.sizes.documents, what, memory_growth=NOISE)
 
 
 def entities(bench: Bench, row: Row) -> None:

@@ -21,7 +21,9 @@ class Figure:
 
     @property
     def met(self) -> bool | None:
-        return None if self.comparison is None else bool(COMPARISONS[self.comparison](self.value, self.target))
+        if self.comparison is None or self.target is None:
+            return None
+        return bool(COMPARISONS[self.comparison](self.value, self.target))
 
     def __str__(self) -> str:
         digits = 0 if abs(self.value) >= 100 else 1 if abs(self.value) >= 10 else 2

@@ -9,13 +9,14 @@ from etcdre.records import Record
 
 from . import inputs
 from .baselines import bare_rows, best_seconds
-from .bench import EVERYTHING, Bench
+from .bench import Bench
 from .table import Measurement, Row
 
 SHARE_OF_ENCODER = {"etcdre": 0.7, "copylc": 0.6}
 MODEL_STEPS = {"etcdre": ("encode", "classify"), "copylc": ("encode", "decode")}
 ONNX_GAIN = 1.5
 SHORT_REPEATS = 10
+DENSE_WORDS = 2
 
 
 def dialogre(bench: Bench, row: Row) -> None:
@@ -41,9 +42,16 @@ def short_dialogue(bench: Bench, row: Row) -> None:
 
 
 def long_dialogue(bench: Bench, row: Row) -> None:
-    turns, words = bench.sizes.long_turns, bench.sizes.turn_words
-    row.input = f"one dialogue of {turns:,} turns" + ("" if words == EVERYTHING else f" of up to {words} words")
-    _compare(bench, row, "etcdre", [inputs.long_dialogue(turns, words)], repeats=1)
+    row.input = f"one dialogue of {bench.sizes.long_turns:,} turns"
+    files: list[Path] | None = None if bench.sizes.long_command else []
+    _compare(bench, row, "etcdre", [inputs.meeting(bench.sizes.long_turns)], files=files, repeats=1)
+
+
+def dense_dialogue(bench: Bench, row: Row) -> None:
+    """A hard case: very short turns are mostly names, so a window has several times the usual pairs."""
+    turns = bench.sizes.long_turns // 10
+    row.input = f"one dialogue dense with names, {turns:,} turns of up to {DENSE_WORDS} words"
+    _compare(bench, row, "etcdre", [inputs.long_dialogue(turns, DENSE_WORDS)], files=[], repeats=1)
 
 
 def webnlg(bench: Bench, row: Row) -> None:
@@ -128,6 +136,6 @@ def _timed_calls(bench: Bench, model: Any, methods: tuple[str, ...]) -> Iterator
 
 DIALOGUES = [
     Measurement("ETC-DRE from raw turns", run)
-    for run in (dialogre, everyday, transcripts, short_dialogue, long_dialogue)
+    for run in (dialogre, everyday, transcripts, short_dialogue, long_dialogue, dense_dialogue)
 ]
 TRIPLES = [Measurement("CopyLC from text", run) for run in (webnlg, long_document)]

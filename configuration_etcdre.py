@@ -27,7 +27,7 @@ class EtcdreConfig(RelationConfig):
     named_speakers: bool = True
     window_tokens: int = 320
     pair_window_tokens: int = 512
-    window_overlap: int = 56
+    window_overlap: int = 32
 
     # Dialogue graph.
     hidden_size: int = 384

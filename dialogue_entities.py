@@ -1,6 +1,7 @@
 """The entities of one window: those that the record lists, or those that the mention tagger finds."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import numpy as np
 from .configuration_etcdre import EtcdreConfig
 from .dialogue_windows import Window
 from .name_search import NameIndex, Stretch, find_names, lowered, occurrences, whole_words
-from .records import Entity, Record, Span
+from .records import Entity, Record
 from .speakers import Cast, fold, is_personal_name, is_short_for
 
 _MY_RELATIVE = re.compile(r"\b(?:my|our) (?!name)(?:\w+ )?[\w-]+(?<! is)(?<! me),? $", re.IGNORECASE)
@@ -41,19 +42,21 @@ class ListedEntities:
             self._labels[name] += (speaker,)
         self._meanings = self._find_spoken_names()
         self._index = NameIndex(self._meanings)
-        self._mentions: defaultdict[int, list[tuple[str, Span]]] = defaultdict(list)
+        self._mentions: defaultdict[int, list[tuple[int, int, str]]] = defaultdict(list)
         for name, entity in self.entities.items():
             for span in entity.get("mentions", []):
-                self._mentions[span["turn"]].append((name, span))
+                self._mentions[span["turn"]].append((span["start"], span["end"], name))
+        for mentions in self._mentions.values():
+            mentions.sort()
 
     def in_window(self, window: Window) -> dict[str, WindowEntity]:
         """Those who speak in the window or are named in it."""
         spans: dict[str, list[Stretch]] = {self._owners[speaker]: [] for speaker in window.label_tokens}
         for passage, offset in zip(window.passages, window.passage_starts, strict=True):
-            for name, span in self._mentions.get(passage.turn, ()):
-                start, end = max(span["start"], passage.start), min(span["end"], passage.end)
-                if start < end:
-                    spans.setdefault(name, []).append((start - passage.start + offset, end - passage.start + offset))
+            mentions, shift = self._mentions.get(passage.turn, []), offset - passage.start
+            first, last = (bisect_left(mentions, (at,)) for at in (passage.start, passage.end))
+            for start, end, name in mentions[first:last]:
+                spans.setdefault(name, []).append((start + shift, min(end, passage.end) + shift))
         taken = [span for stretches in spans.values() for span in stretches]
         candidates = self._index.candidates(window.text)
         for spoken, stretches in find_names(window.text, candidates, taken).items():

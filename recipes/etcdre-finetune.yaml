@@ -7,7 +7,7 @@ task:
   decoys: 0.5
 head_learning_rate: 1.0e-3
 training:
-  num_train_epochs: 12
+  num_train_epochs: 8
   per_device_train_batch_size: 8
   learning_rate: 1.0e-4
   warmup_steps: 0.1

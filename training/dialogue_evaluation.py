@@ -15,7 +15,7 @@ from etcdre.metrics.references import pair_references
 from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.metrics.type_baseline import rank_by_types
 from etcdre.records import InputError, Record
-from etcdre.relation_scheme import with_inverses
+from etcdre.relation_scheme import ALIAS_RELATION, with_inverses
 from etcdre.training.dialogue_rewrites import with_named_speakers
 
 LONG_TAILS = (100, 200)  # training instances, as in the paper
@@ -39,6 +39,8 @@ def evaluate(pipeline: Any, records: Sequence[Record]) -> dict[str, Any]:
     if exhaustive and config.use_mention_tagger:
         facts = facts_report(pipeline, exhaustive)
         report["facts_per_relation"] = facts.pop("per_relation")
+        if ALIAS_RELATION not in config.relations:
+            facts = {name: score for name, score in facts.items() if not name.startswith("link")}
         report |= {name if name.startswith(("link", "calib")) else f"facts_{name}": v for name, v in facts.items()}
         named = [with_named_speakers(record, config.speaker_type) for record in exhaustive]
         if any(a["turns"] != b["turns"] for a, b in zip(named, exhaustive, strict=True)):

@@ -45,7 +45,7 @@ def label_settings(records: Sequence[Record], inverses: Mapping[str, str]) -> di
     types |= {speaker_type} if speaker_type else set()
     return {
         "relations": relations,
-        "entity_types": list(ENTITY_TYPES) if types == set(ENTITY_TYPES) else sorted(types),
+        "entity_types": list(ENTITY_TYPES) if types and types <= set(ENTITY_TYPES) else sorted(types),
         "speaker_type": speaker_type,
         "value_types": sorted(value_types),
         "constraints": [list(constraint) for constraint in sorted(counts)],

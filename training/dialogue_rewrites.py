@@ -121,7 +121,7 @@ class NamePool:
     """The names of a corpus by type and shape, to put in place of a conversation's own."""
 
     def __init__(self, records: Iterable[Record], types: Iterable[str], person_type: str | None) -> None:
-        self.types, self.person_type = set(types), person_type
+        self.types, self.person_type = {*types, person_type} - {None}, person_type
         pools: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
         for record in records:
             for entity in self._replaceable(record):

@@ -45,7 +45,7 @@ class Augmentation:
     name_speakers: float = 0.0
     recognised_speech: float = 0.0
     decoys: float = 0.0  # add words that are values elsewhere, such as job titles, as entities without a fact
-    recast_types: list[str] = field(default_factory=lambda: ["PER", "GPE"])
+    recast_types: list[str] = field(default_factory=lambda: ["GPE"])  # replaced as well as people's names
 
 
 class DialogueTask(Task):
@@ -174,10 +174,8 @@ def _prepared(record: Record, inverses: dict[str, str], spec: str) -> Record:
 
 
 def _by_kind(validation: dict[str, list[Record]], config: EtcdreConfig) -> tuple[list[Record], list[Record]]:
-    """The records to score by pair, and those to score from raw turns. With no `pairs`, the related ones serve."""
+    """The records to score by pair, and those to score from raw turns, which takes a mention tagger."""
     records = [record for data in validation.values() for record in data]
-    exhaustive = [record for record in records if "pairs" not in record]
-    asked = [record for record in records if record.get("pairs")]
-    if not asked:
-        asked = [record for record in (evaluation.with_pairs(one, config) for one in exhaustive) if record["pairs"]]
-    return asked, exhaustive if config.use_mention_tagger else []
+    if not config.use_mention_tagger:
+        records = [evaluation.with_pairs(record, config) for record in records]
+    return [record for record in records if record.get("pairs")], [one for one in records if "pairs" not in one]

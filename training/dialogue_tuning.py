@@ -14,7 +14,7 @@ from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.records import Record
 from etcdre.training.dialogue_evaluation import gold_labels, label_lists, pair_logits
 
-FEWEST_TO_CALIBRATE = 100
+FEWEST_TO_CALIBRATE = 40
 LOWEST_CALIBRATED_SCORE = 0.1  # users look at likely facts, so the crowd of unlikely ones must not shape the fit
 
 
@@ -40,14 +40,14 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
     _choose(config, "link_threshold", np.arange(0.1, 0.81, 0.1), lambda: (s := scores())["f1"] + s["link_f1"])
     _choose(config, "window_penalty", np.arange(0, 1.51, 0.25), lambda: scores()["f1"])
 
-    logits, truths = [], []
+    found_scores, truths = [], []
     for (conversation, readings), gold in zip(read, records, strict=True):
         merger = FactMerger(config, LOWEST_CALIBRATED_SCORE)
         found = merger.record(conversation.record, readings)
-        logits += [relation["score"] for relation in found["relations"]]
+        found_scores += [relation["score"] for relation in found["relations"]]
         truths += judge_facts(found, gold, config.inverses)
-    if len(logits) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
-        config.calibration_scale, config.calibration_shift = fit_calibration(logits, truths)
+    if len(truths) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
+        config.calibration_scale, config.calibration_shift = fit_calibration(found_scores, truths)
     # A fact that is more likely wrong than right is not reported by default, though F1 might gain by it.
     _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: scores()["f1"])
 

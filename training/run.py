@@ -46,6 +46,7 @@ def train(recipe: Recipe) -> Path:
         best = folder.finished()
         set_seed(args.seed)
         pipeline = _build(task)  # for a finished run too: a Task may learn from its data here what `tune` needs
+        _check_held_out(pipeline, data)
         if best is None:
             best = _fit(task, pipeline, data["validation"], args, folder)
         del pipeline
@@ -84,6 +85,14 @@ def _build(task: Task) -> RelationPipeline:
         refuse_unknown(recipe.encoder_config, known, "encoder_config key")
     config.card = card_of(recipe)
     return pipeline
+
+
+def _check_held_out(pipeline: RelationPipeline, held_out: dict[str, dict[str, list[Record]]]) -> None:
+    """A record that the model cannot take must stop the run now, and not when it is scored hours later."""
+    for spec, records in (item for data in held_out.values() for item in data.items()):
+        for record in records:
+            with located(f"{spec} ({record.get('id', 'a record')})"):
+                pipeline.as_record(record)
 
 
 def _fit(

@@ -162,3 +162,16 @@ def test_two_processes_share_the_batches_and_agree_on_the_weights(tiny_recipes, 
         assert Path(f"{folder}-process-0").read_bytes() == Path(f"{folder}-process-1").read_bytes()
         assert last_state(folder)["global_step"] * 2 == last_state(tiny_checkpoints(model))["global_step"]
         assert etcdre.load(folder).model.config.card["scores"]
+
+
+def test_held_out_data_that_the_model_cannot_take_stops_the_run_before_training(tiny_recipes, tmp_path, capsys):
+    record = {
+        "id": "odd",
+        "turns": [{"speaker": "Ana", "text": "Figma"}],
+        "entities": [{"name": "Figma", "type": "APP"}],
+    }
+    (tmp_path / "test.jsonl").write_text(json.dumps(record))
+    run = tmp_path / "run"
+    assert main([tiny_recipes["etcdre"], "--test", str(tmp_path / "test.jsonl"), "--output_dir", str(run)]) == 1
+    assert "(odd): 'Figma' has the unknown type 'APP'" in capsys.readouterr().err
+    assert not list(run.glob("checkpoint-*"))

@@ -22,7 +22,7 @@ ADVICE = "this is an ONNX export: open it with etcdre.load(folder), or etcdre ex
 CARD = """\
 # ONNX export
 
-This folder's encoder runs on ONNX Runtime in {precision}. It needs `pip install 'etcdre[onnx]'`, and opens with
+This folder's encoder runs on ONNX Runtime in {precision}. It needs etcdre with its `onnx` extra, and opens with
 `etcdre.load(folder)` or `etcdre extract --model FOLDER`. It cannot be trained, or opened by transformers alone.
 
 The card of the original checkpoint follows. Its licence holds for the export too; its usage and scores are the

@@ -13,4 +13,4 @@ def require(package: str) -> Any:
     try:
         return importlib.import_module(package)
     except ImportError as error:
-        raise InputError(f"the ONNX back end needs {error.name or package}: pip install 'etcdre[onnx]'") from error
+        raise InputError(f"the ONNX back end needs {error.name or package}: install etcdre with its extra, pip install '.[onnx]'") from error

@@ -30,6 +30,7 @@ class CopylcConfig(RelationConfig):
     order_free: bool = True
     correct_copy_logits: bool = True
     use_coverage: bool = True
+    use_case_feature: bool = True  # for a pretrained encoder; the BiLSTM's words keep their case
 
     # Training.
     dropout: float = 0.1

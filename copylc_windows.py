@@ -15,6 +15,8 @@ from .sentences import sentence_spans
 Offsets = tuple[int, int]  # characters, the end excluded
 TokenSpan = tuple[int, int]  # tokens, the end included
 
+CASES = 8
+
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
@@ -26,6 +28,7 @@ class Window:
     offsets: list[Offsets]  # into the whole text
     word_starts: list[bool]
     word_ends: list[bool]
+    token_cases: list[int]
     triples: list[Triple] | None = None
     decoys: set[Triple] = field(default_factory=set)  # those of `triples` that are wrong on purpose
 
@@ -62,6 +65,14 @@ def word_boundaries(text: str, offsets: list[Offsets]) -> tuple[list[bool], list
         if offsets[index][0] < offsets[index - 1][1]:  # two tokens share the bytes of one character
             starts[index] = ends[index - 1] = False
     return starts, ends
+
+
+def letter_case(token: str) -> int:
+    """What an uncased tokenizer hides: 0 for no case, 1 lower, 2 capitalised or mixed, 3 upper; 4 more for accents."""
+    if token.lower() == token.upper():
+        return 0
+    case = 1 if token.islower() else 3 if token.isupper() and len(token) > 1 else 2
+    return case if token.isascii() else case + 4
 
 
 def window_ranges(text: str, offsets: list[Offsets], *, longest: int, preferred: int) -> Iterator[range]:

@@ -12,6 +12,7 @@ from transformers.utils import ModelOutput
 from .configuration_copylc import CopylcConfig
 from .copylc_layers import BiLstmEncoder, CopyDecoder, Memory, State
 from .copylc_steps import BOUNDARIES, OBJECT_START, PADDING, RELATION, STEPS, STOP, SUBJECT_START, History, Triple
+from .copylc_windows import CASES
 from .modeling_base import RelationModel, build_encoder
 
 logger = logging.getLogger(__name__)
@@ -57,6 +58,9 @@ class CopylcModel(RelationModel):
                 layers=config.lstm_layers,
                 dropout=config.dropout,
             )
+        self.cases = None
+        if config.use_case_feature and config.encoder_config is not None:
+            self.cases = nn.Embedding(CASES, self.encoder.get_input_embeddings().embedding_dim)
         self.norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(config.dropout)
         self.label_correction = nn.Linear(width, BOUNDARIES) if config.use_label_correction else None
@@ -84,6 +88,8 @@ class CopylcModel(RelationModel):
             module.reset_parameters()
         if isinstance(module, nn.Linear) and module in (self.label_correction, self.decoder.predict):
             nn.init.constant_(module.bias, INITIAL_BIAS)
+        if isinstance(module, nn.Embedding) and module is self.cases:
+            nn.init.zeros_(module.weight)  # so that the encoder starts as it was pretrained
 
     def forward(
         self,
@@ -91,6 +97,7 @@ class CopylcModel(RelationModel):
         attention_mask: Tensor,
         word_starts: Tensor,
         word_ends: Tensor,
+        token_cases: Tensor,
         labels: Tensor | None = None,
         decoys: Tensor | None = None,
     ) -> CopylcOutput:
@@ -98,7 +105,7 @@ class CopylcModel(RelationModel):
 
         `decoys` [B, S] marks choices that are fed to the decoder but are not gold.
         """
-        memory, tag_logits = self._encode(input_ids, attention_mask, word_starts, word_ends)
+        memory, tag_logits = self._encode(input_ids, attention_mask, word_starts, word_ends, token_cases)
         choices = torch.full_like(input_ids[:, :1], STOP) if labels is None else labels.clamp(min=STOP)
         logits, history, _ = self._score(memory, choices, range(choices.shape[1]), None)
         if labels is None:
@@ -112,9 +119,11 @@ class CopylcModel(RelationModel):
             loss = loss + self.config.correction_loss_weight * correction
         return CopylcOutput(loss=loss, logits=logits, tag_logits=tag_logits)
 
-    def encode(self, input_ids: Tensor, attention_mask: Tensor, word_starts: Tensor, word_ends: Tensor) -> Memory:
+    def encode(
+        self, input_ids: Tensor, attention_mask: Tensor, word_starts: Tensor, word_ends: Tensor, token_cases: Tensor
+    ) -> Memory:
         """Read a batch once, for `decode` or `score_pairs`."""
-        return self._encode(input_ids, attention_mask, word_starts, word_ends)[0]
+        return self._encode(input_ids, attention_mask, word_starts, word_ends, token_cases)[0]
 
     @torch.no_grad()
     def decode(self, memory: Memory) -> list[dict[Triple, float]]:
@@ -159,9 +168,13 @@ class CopylcModel(RelationModel):
         return starts.prod(1) * confidence[:, RELATION, STOP + 1 : first_token]
 
     def _encode(
-        self, input_ids: Tensor, attention_mask: Tensor, word_starts: Tensor, word_ends: Tensor
+        self, input_ids: Tensor, attention_mask: Tensor, word_starts: Tensor, word_ends: Tensor, token_cases: Tensor
     ) -> tuple[Memory, Tensor | None]:
-        encoded = self.encoder(input_ids=input_ids, attention_mask=attention_mask)
+        if self.cases is None:
+            encoded = self.encoder(input_ids=input_ids, attention_mask=attention_mask)
+        else:
+            words = self.encoder.get_input_embeddings()(input_ids) + self.cases(token_cases)
+            encoded = self.encoder(inputs_embeds=words, attention_mask=attention_mask)
         states = self.dropout(self.norm(encoded if isinstance(encoded, Tensor) else encoded.last_hidden_state))
         tag_logits = None if self.label_correction is None else self.label_correction(states).float()
         if tag_logits is not None and self.config.correct_copy_logits:

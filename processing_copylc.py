@@ -10,7 +10,7 @@ from transformers import BatchFeature
 
 from .configuration_copylc import CopylcConfig
 from .copylc_steps import PADDING, STEPS, STOP, Triple
-from .copylc_windows import NameFinder, Window, closest, whole_characters, window_ranges, word_boundaries
+from .copylc_windows import NameFinder, Window, closest, letter_case, whole_characters, window_ranges, word_boundaries
 from .processing_base import RelationProcessor
 from .records import InputError, Record, Relation, check_record
 
@@ -89,6 +89,7 @@ class CopylcProcessor(RelationProcessor):
             "attention_mask": _padded([[1] * len(window) for window in windows], 0, width),
             "word_starts": _padded([window.word_starts for window in windows], False, width),
             "word_ends": _padded([window.word_ends for window in windows], False, width),
+            "token_cases": _padded([window.token_cases for window in windows], 0, width),
         }
         if all(window.triples is not None for window in windows):
             choices = self.config.layout.choices
@@ -111,6 +112,7 @@ class CopylcProcessor(RelationProcessor):
             return []
         offsets = whole_characters(text, offsets)
         starts, ends = word_boundaries(text, offsets)
+        cases = [letter_case(text[start:end]) for start, end in offsets]
         opening, closing = self._special_tokens
         longest = self.config.window_tokens - len(opening) - len(closing)
 
@@ -123,6 +125,7 @@ class CopylcProcessor(RelationProcessor):
                 framed(offsets, tokens, (0, 0)),
                 framed(starts, tokens, False),
                 framed(ends, tokens, False),
+                framed(cases, tokens, 0),
             )
             for tokens in window_ranges(
                 text, offsets, longest=longest, preferred=min(longest, self.config.packed_tokens)

@@ -3,7 +3,6 @@ extends: copylc-mini
 encoder: FacebookAI/roberta-base
 encoder_config:
   attention_probs_dropout_prob: 0.1
-  hidden_dropout_prob: 0.1
 config:
   decoder_size: 512
 task:

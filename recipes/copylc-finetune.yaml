@@ -5,6 +5,7 @@ init_from: copylc-mini
 task:
   join: 0.15
   swap_names: 0.3
+  mask_words: 0.05
   deny: 0.15
   decoy: 0.6
   freeze_word_embeddings: true

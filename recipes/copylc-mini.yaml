@@ -4,16 +4,18 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 train: [webnlg, prose, everyday]
 validation: [webnlg, prose]
 test: [webnlg, prose]
-encoder_config:  # dropout is slow on a CPU, and the augmentation does its work
-  attention_probs_dropout_prob: 0.0
-  hidden_dropout_prob: 0.0
+encoder_config:
+  attention_probs_dropout_prob: 0.0  # slow on a CPU
+  hidden_dropout_prob: 0.1
 task:
   restyle: 0.4
   join: 0.1
-  swap_names: 0.2
+  swap_names: 0.15
+  cut_names: 0.2
+  mask_words: 0.08
   deny: 0.15
   decoy: 0.6
-  idle_turn: 0.15
+  idle_turn: 0.04
   freeze_word_embeddings: true
 head_learning_rate: 1e-3
 half_precision_weights: true

@@ -6,4 +6,4 @@ test: [nyt-4.5k]
 config:
   dropout: 0.3
 training:
-  num_train_epochs: 16
+  num_train_epochs: 12

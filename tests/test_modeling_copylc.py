@@ -60,6 +60,15 @@ def test_label_correction_enters_the_copy_logits_only_when_asked():
     torch.testing.assert_close(added, torch.nn.functional.logsigmoid(output.tag_logits[0, :, 0]))
 
 
+def test_an_uncased_encoder_can_learn_letter_case(tiny_encoder_config, tiny_tokenizer):
+    model = tiny_model(tiny_tokenizer, encoder_config=tiny_encoder_config)
+    batch = model.processor(["Oslo Airport", "Oslo airport"])
+    assert batch["token_cases"].tolist() == [[0, 2, 2, 0], [0, 2, 1, 0]]
+    torch.testing.assert_close(*model(**batch).tag_logits)
+    torch.nn.init.normal_(model.cases.weight)
+    assert not torch.allclose(*model(**batch).tag_logits, atol=1e-2)
+
+
 def test_stopped_windows_leave_the_batch():
     model, rows = fitted_pipeline().model, []
     hook = model.decoder.register_forward_hook(lambda _, inputs, output: rows.append(len(output[0])))

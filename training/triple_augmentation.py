@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import torch.nn.functional as F
@@ -25,6 +25,7 @@ _TO_TOKENISED = [
     (re.compile(r"(?<=\S)(?=[,.;:!?%)]+(?:\s|$)|'s\b|n't\b)|(?<=[($])(?=\S)"), " "),
 ]
 _STRAIGHT_QUOTES = str.maketrans("“”", '""')
+_LATER_CAPITAL = re.compile(r"(?<=\S )[A-Z][a-z]+\b")
 _STATEMENT = re.compile(r"(?P<topic>[^,;]+?) (?P<verb>is|was|are|were) (?P<rest>[^,;]+?) ?\.?")
 _SUBORDINATE = re.compile(r"\b(which|who|whose|that|where|and|not)\b| \. ")
 
@@ -33,17 +34,31 @@ def restyled(record: Record, rng: random.Random) -> Record:
     """Space-tokenised text as people write it, and the reverse. Otherwise punctuation would give the label away."""
     tokenised = bool(re.search(r" [.,](?: |$)", record["text"]))
     straight, curly_apostrophe = rng.random() < 0.7, rng.random() < 0.2
+    recase = rng.choices([str, str.lower, str.upper], [0.88, 0.1, 0.02])[0]
 
     def restyle(text: str) -> str:
         for pattern, replacement in _TO_ORDINARY if tokenised else _TO_TOKENISED:
             text = pattern.sub(replacement, text)
         text = text.translate(_STRAIGHT_QUOTES) if straight else text
-        return text.replace("'", "’") if tokenised and curly_apostrophe else text
+        return recase(text.replace("'", "’") if tokenised and curly_apostrophe else text)
 
     changed = _renamed(record, restyle(record["text"]), lambda name: restyle(name).strip('"“” ') or name)
     if rng.random() < 0.15:
         changed["text"] = changed["text"].removesuffix(".")
     return changed
+
+
+def cut_name(record: Record, common_words: Container[str], rng: random.Random) -> Record:
+    """Lower-case one common noun of a name, and end the name before it, as WebNLG does: "Agra airport" is "Agra"."""
+    names = sorted({fact[role] for fact in record["relations"] for role in ("subject", "object")})
+    words = [
+        (name, word) for name in names for word in _LATER_CAPITAL.finditer(name) if word[0].lower() in common_words
+    ]
+    if not words:
+        return record
+    name, word = rng.choice(words)
+    text = record["text"].replace(name, name[: word.start()] + word[0].lower() + name[word.end() :])
+    return _renamed(record, text, lambda other: name[: word.start()].rstrip() if other == name else other)
 
 
 def joined(first: Record, second: Record) -> Record:
@@ -94,6 +109,14 @@ def swap_names(window: Window, text: str, similar: dict[int, list[int]], rng: ra
             if capitalised and token in similar and token not in swaps:
                 swaps[token] = rng.choice(similar[token]) if rng.random() < 0.7 else token
     window.input_ids = [swaps.get(token, token) for token in window.input_ids]
+
+
+def mask_words(window: Window, mask_id: int, chance: float, rng: random.Random) -> None:
+    """Hide some of the words between the entities, so that no single one is relied on."""
+    names = {position for first, last in _entity_spans(window) for position in range(first, last + 1)}
+    for position, opens_word in enumerate(window.word_starts):
+        if opens_word and position not in names and rng.random() < chance:
+            window.input_ids[position] = mask_id
 
 
 def add_decoy(window: Window, relation_count: int, rng: random.Random) -> None:

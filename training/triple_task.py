@@ -13,7 +13,16 @@ from etcdre.records import InputError, Record, Relation, located
 from etcdre.sentences import sentence_spans
 from etcdre.training.recipe import Recipe, refuse_unknown
 from etcdre.training.task import Task
-from etcdre.training.triple_augmentation import add_decoy, denied, joined, restyled, similar_tokens, swap_names
+from etcdre.training.triple_augmentation import (
+    add_decoy,
+    cut_name,
+    denied,
+    joined,
+    mask_words,
+    restyled,
+    similar_tokens,
+    swap_names,
+)
 from etcdre.training.triple_building import build_model
 
 logger = logging.getLogger(__name__)
@@ -29,6 +38,8 @@ class TripleSettings:
     restyle: float = 0.0
     join: float = 0.0
     swap_names: float = 0.0
+    cut_names: float = 0.0
+    mask_words: float = 0.0  # drawn for every word
     deny: float = 0.0
     decoy: float = 0.0
     idle_turn: float = 0.0  # that a conversation lends one of its turns without names, as a text without triples
@@ -47,6 +58,7 @@ class TripleTask(Task):
         # Text edits would move `mentions`, and pass over aliases.
         self.editable = [record for record in self.texts if _names_are_slices(record)]
         self.fact_free = [record for record in self.editable if not record["relations"]]
+        self.common_words = {word for record in self.texts for word in record["text"].split() if word.islower()}
         self.similar: dict[int, list[int]] = {}
 
     def build(self) -> TriplePipeline:
@@ -122,10 +134,10 @@ class TripleTask(Task):
         return report
 
     def _varied(self, record: Record, rng: random.Random) -> list[Window]:
-        changed = record
+        changed = cut_name(record, self.common_words, rng) if rng.random() < self.settings.cut_names else record
         if rng.random() < self.settings.join:
             other = rng.choice(self.fact_free if self.fact_free and rng.random() < 0.5 else self.editable)
-            changed = joined(*rng.sample([record, other], 2))
+            changed = joined(*rng.sample([changed, other], 2))
         if rng.random() < self.settings.restyle:
             changed = restyled(changed, rng)
         return self._encoded(changed, rng, whole=changed is not record) or self._encoded(record, rng)
@@ -140,6 +152,9 @@ class TripleTask(Task):
                 rng.shuffle(window.triples or [])
             if rng.random() < self.settings.swap_names:
                 swap_names(window, record["text"], self.similar, rng)
+            if self.settings.mask_words:
+                tokenizer = self.processor.tokenizer
+                mask_words(window, tokenizer.mask_token_id or tokenizer.unk_token_id, self.settings.mask_words, rng)
             if rng.random() < self.settings.decoy:
                 add_decoy(window, len(self.processor.config.relations), rng)
         return windows

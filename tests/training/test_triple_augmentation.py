@@ -4,7 +4,15 @@ import pytest
 import torch
 from tiny_copylc import CHAIN, CROWD, IDLE, labelled, tiny_model, triples_of
 
-from etcdre.training.triple_augmentation import add_decoy, denied, restyled, similar_tokens, swap_names
+from etcdre.training.triple_augmentation import (
+    add_decoy,
+    cut_name,
+    denied,
+    mask_words,
+    restyled,
+    similar_tokens,
+    swap_names,
+)
 
 
 def window_of(processor, record):
@@ -18,7 +26,10 @@ def test_tokenised_text_becomes_ordinary_with_its_names():
     record = labelled(text, ("`` Far North ''", "setting", "Bergen , Norway"))
     variants = [restyled(record, random.Random(seed)) for seed in range(20)]
     assert 'Holt\'s book (1999), "Far North", is set in Bergen, Norway.' in {variant["text"] for variant in variants}
-    assert all(triples_of(variant) == {("Far North", "setting", "Bergen, Norway")} for variant in variants)
+    for variant in variants:
+        ((subject, _, object_),) = triples_of(variant)
+        assert (subject.title(), object_.title()) == ("Far North", "Bergen, Norway")
+        assert subject in variant["text"]
 
 
 def test_ordinary_text_becomes_tokenised():
@@ -64,3 +75,17 @@ def test_a_decoy_is_never_a_related_pair(record):
         (decoy,) = window.decoys
         assert decoy[:4] not in {triple[:4] for triple in gold}
         assert [triple for triple in window.triples if triple != decoy] == gold
+
+
+def test_a_name_is_cut_only_at_a_common_noun():
+    record = labelled("Ivy Holt runs Oslo Airport.", ("Ivy Holt", "runs", "Oslo Airport"))
+    expected = labelled("Ivy Holt runs Oslo airport.", ("Ivy Holt", "runs", "Oslo"))
+    assert cut_name(record, {"airport", "ivy"}, random.Random(0)) == expected
+    assert cut_name(record, {"ivy"}, random.Random(0)) == record
+
+
+def test_masking_spares_the_entities():
+    processor = tiny_model().processor
+    window = window_of(processor, CHAIN)
+    mask_words(window, processor.tokenizer.unk_token_id, 1.0, random.Random(0))
+    assert processor.tokenizer.decode(window.input_ids, skip_special_tokens=True) == "Tom Ivy Oslo"

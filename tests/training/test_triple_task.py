@@ -32,7 +32,7 @@ def test_labels_come_from_the_data_and_the_unusable_share_is_reported(caplog):
 
 
 def test_augmentation_is_seeded_and_keeps_every_gold_triple(tiny_encoder):
-    chances = dict.fromkeys(["restyle", "join", "swap_names", "deny", "decoy"], 0.7)
+    chances = dict.fromkeys(["restyle", "join", "swap_names", "cut_names", "mask_words", "deny", "decoy"], 0.7)
     task = task_of(RECORDS, encoder=tiny_encoder, task=chances)
     model = task.build().model
     for seed in range(10):

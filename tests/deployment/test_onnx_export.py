@@ -135,7 +135,7 @@ def test_without_the_extra_the_message_says_how_to_get_it(exports, tmp_path, mon
     folder = exports("copylc")
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     for use in (lambda: etcdre.load(folder), lambda: export_onnx("copylc-mini", tmp_path)):
-        with pytest.raises(InputError, match=r"needs onnxruntime: pip install 'etcdre\[onnx\]'"):
+        with pytest.raises(InputError, match=r"needs onnxruntime: .* pip install '\.\[onnx\]'"):
             use()
 
 

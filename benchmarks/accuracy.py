@@ -5,9 +5,7 @@ from typing import Any
 
 from etcdre.metrics.triple_f1.triple_f1 import triple_f1
 from etcdre.records import Record
-from etcdre.training.dialogue_evaluation import facts_report
-from etcdre.training.dialogue_task import DialogueTask
-from etcdre.training.recipe import Recipe
+from etcdre.training.dialogue_evaluation import facts_report, pairs_f1, with_pairs
 
 from . import inputs
 from .bench import Bench
@@ -17,7 +15,7 @@ MOST_LOSS = 0.5
 
 
 def _pairs(pipeline: Any, records: list[Record]) -> float:
-    return DialogueTask(Recipe(), {}).validate(pipeline, {"validation": records})["f1"]
+    return pairs_f1(pipeline, [with_pairs(record, pipeline.model.config) for record in records])
 
 
 def _facts(pipeline: Any, records: list[Record]) -> float:

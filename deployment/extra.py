@@ -13,4 +13,5 @@ def require(package: str) -> Any:
     try:
         return importlib.import_module(package)
     except ImportError as error:
-        raise InputError(f"the ONNX back end needs {error.name or package}: install etcdre with its extra, pip install '.[onnx]'") from error
+        hint = "in etcdre's clone, pip install '.[onnx]'"
+        raise InputError(f"the ONNX back end needs {error.name or package}: {hint}") from error

@@ -54,6 +54,13 @@ def facts_report(pipeline: Any, records: Sequence[Record]) -> dict[str, Any]:
     return fact_scores(found, records, pipeline.model.config.inverses)
 
 
+def pairs_f1(pipeline: Any, records: Sequence[Record]) -> float:
+    """The F1 of records with `pairs`, which takes one reading of each and not one for each turn."""
+    config = pipeline.model.config
+    predictions = label_lists(decide(pair_logits(pipeline, records), config), config)
+    return float(relation_f1(predictions, gold_labels(records))["f1"])
+
+
 def pair_logits(pipeline: Any, records: Sequence[Record]) -> np.ndarray:
     """`(pairs, relations)` for all the records' pairs, in order."""
     scores = [scores for _, scores in pipeline.read([unlabelled(record) for record in records])]

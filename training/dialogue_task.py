@@ -11,10 +11,8 @@ from transformers import AutoConfig, AutoTokenizer
 from etcdre.configuration_etcdre import EtcdreConfig
 from etcdre.conversation import Conversation, related_types
 from etcdre.dialogue_entities import WindowEntity
-from etcdre.dialogue_pairs import decide
 from etcdre.dialogue_windows import Window
 from etcdre.loading import load_model
-from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.modeling_etcdre import EtcdreModel
 from etcdre.name_search import NameIndex, find_names
 from etcdre.pipeline_etcdre import DialogueRelationPipeline
@@ -110,8 +108,7 @@ class DialogueTask(Task):
         config, scores = pipeline.model.config, {}
         asked, exhaustive = _by_kind(validation, config)
         if asked:
-            predictions = evaluation.label_lists(decide(evaluation.pair_logits(pipeline, asked), config), config)
-            scores["f1"] = relation_f1(predictions, evaluation.gold_labels(asked))["f1"]
+            scores["f1"] = evaluation.pairs_f1(pipeline, asked)
         if exhaustive:
             scores["facts_f1"] = evaluation.facts_report(pipeline, exhaustive)["f1"]
         return {**scores, "score": fmean(scores.values() or [0.0])}

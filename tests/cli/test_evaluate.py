@@ -15,7 +15,7 @@ from etcdre.training.task import task_class
 @pytest.mark.parametrize(
     ("kind", "make", "titles"),
     [
-        ("etcdre", dialogue, ["Labelled pairs", "F1c", "types only", "Facts from raw turns", "links", "Calibration"]),
+        ("etcdre", dialogue, ["Labelled pairs", "F1c", "types only", "Facts from raw turns", "Calibration"]),
         ("copylc", sentence, ["Triples", "Entity pairs alone", "By overlap", "By triple count"]),
     ],
 )

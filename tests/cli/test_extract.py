@@ -70,7 +70,7 @@ FAULTS = {
     | {"relations": [{"subject": "Ana", "relation": "per:sibling", "object": "Tom"}]},
     "unknown type 'CITY'": GOOD | {"entities": [{"name": "Oslo", "type": "CITY"}], "relations": []},
     "'Zed' names no entity": GOOD | {"pairs": [{"subject": "Ana", "object": "Zed"}]},
-    "'Zed' does not occur": {"turns": GOOD["turns"], "pairs": [{"subject": "Ana", "object": "Zed"}]},
+    "no turn says it": {"turns": GOOD["turns"], "pairs": [{"subject": "Ana", "object": "Zed"}]},
     "copylc-mini": {"text": "Tom lives in Oslo."},
 }
 

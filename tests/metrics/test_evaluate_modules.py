@@ -22,7 +22,13 @@ def private_offline_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(evaluate.config, "HF_METRICS_CACHE", tmp_path / "metrics")
     monkeypatch.setattr(evaluate.config, "HF_EVALUATE_OFFLINE", True)
     monkeypatch.setattr(sys, "path", list(sys.path))
+    forget_loaded_modules()
     yield
+    forget_loaded_modules()
+
+
+def forget_loaded_modules():
+    """An imported `evaluate_modules` would go on looking in the cache of the test that imported it."""
     for name in [name for name in sys.modules if name.startswith("evaluate_modules")]:
         del sys.modules[name]
 

@@ -5,7 +5,7 @@ import pytest
 from etcdre.training.batches import EpochBatches
 
 
-def epoch(number, *, records=400, seed=0, **options):
+def epoch(number, *, records=400, seed=0, weight=lambda _: 1, **options):
     """The batches of an epoch in which each record gives one or two examples, of a length that is its number."""
     made = []
 
@@ -14,7 +14,8 @@ def epoch(number, *, records=400, seed=0, **options):
         made.extend(new)
         return new
 
-    batches = EpochBatches(SimpleNamespace(train={"a": range(records)}, examples=examples), seed=seed, **options)
+    task = SimpleNamespace(train={"a": range(records)}, examples=examples, batch_weight=weight)
+    batches = EpochBatches(task, seed=seed, **options)
     if number:
         made.clear()
         batches.set_epoch(number)
@@ -42,3 +43,10 @@ def test_batches_need_little_padding_and_come_in_no_order_of_length():
 
 def test_no_process_is_left_without_a_batch():
     assert all(epoch(0, records=1, batch_size=8, process=process, processes=4)[0][0] for process in range(4))
+
+
+def test_batches_weighed_by_length_hold_about_equally_many_tokens():
+    batches, made = epoch(0, batch_size=16, weight=len)
+    tokens = [sum(map(len, batch)) for batch in batches]
+    assert sum(map(len, batches)) == len(made)
+    assert max(tokens) - min(tokens) <= 2 * max(map(len, made))

@@ -1,5 +1,5 @@
-# The extended model on a base-size encoder. Add `--train dialogre-v2-en --validation dialogre-v2-en` to leave out
-# the extra data.
+# The extended model on a base-size encoder. To leave out the extra data, add
+# --train dialogre-v2-en --validation dialogre-v2-en --test dialogre-v2-en.
 extends: etcdre-mini
 encoder: FacebookAI/roberta-base
 half_precision_weights: false

@@ -14,6 +14,12 @@ task:
   name_speakers: 0.4
   recognised_speech: 0.1
   decoys: 0.5
+card:
+  notes: >-
+    This model reads English conversations. Besides DialogRE it was trained on `everyday`, which is model-written and
+    model-labelled, so its Facts scores are on invented talk: expect more errors on real meetings, and check a fact
+    against its evidence. Like the ETC-DRE paper, its DialogRE scores use the benchmark's entity types. To teach it
+    your own relations, run `etcdre train etcdre-finetune --train train.jsonl --validation validation.jsonl`.
 head_learning_rate: 6.0e-4
 training:
   num_train_epochs: 9

@@ -153,8 +153,8 @@ def _without_accents(text: str) -> str:
 
 @cache
 def _base_letter(character: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", character)
-    return base if base.isascii() and marks else character
+    base = unicodedata.normalize("NFD", character)[0]
+    return base if base.isascii() else character
 
 
 def _is_mark(character: str) -> bool:

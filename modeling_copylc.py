@@ -19,6 +19,9 @@ logger = logging.getLogger(__name__)
 
 # Only a guard against a decoder that never stops: the densest sentences of NYT have half a triple per token.
 TRIPLES_PER_TOKEN = 2
+# A decoder that writes this many hopeless triples in a row has lost its way, and will find nothing more.
+PATIENCE = 3
+HOPELESS_SCORE = 0.01
 # Few tokens are a boundary and few relations are right, so both start out unlikely.
 INITIAL_BIAS = -3.0
 
@@ -36,8 +39,9 @@ class CopylcModel(RelationModel):
     """Extracts (subject, relation, object) triples from windows of tokens. `copylc_steps` explains steps and shapes.
 
     >>> batch = model.processor("Aarhus Airport is located in Tirstrup.")
-    >>> model.decode(model.encode(**batch))
-    [{Triple(subject_start=1, subject_end=2, object_start=6, object_end=8, relation=130): 0.98}]
+    >>> (scores,) = model.decode(model.encode(**batch))
+    >>> [model.config.relations[triple.relation] for triple in scores]
+    ['location']
     """
 
     config_class = CopylcConfig
@@ -127,7 +131,7 @@ class CopylcModel(RelationModel):
 
     @torch.no_grad()
     def decode(self, memory: Memory) -> list[dict[Triple, float]]:
-        """Each window's triples with their scores. A window leaves the batch when it stops or repeats itself."""
+        """Each window's triples with their scores. A window leaves the batch when it stops, repeats or guesses."""
         limits = (TRIPLES_PER_TOKEN * memory.mask.sum(1)).tolist()
         found: list[dict[Triple, float]] = [{} for _ in limits]
         rows = torch.arange(len(found), device=memory.mask.device)
@@ -214,6 +218,8 @@ def _add(triples: dict[Triple, float], triple: Triple, score: float, limit: int)
     if triple in triples:
         return False
     triples[triple] = score
+    if len(triples) >= PATIENCE and max(list(triples.values())[-PATIENCE:]) < HOPELESS_SCORE:
+        return False
     if len(triples) >= limit:
         logger.warning("The decoder did not stop, so one window's list was cut at %d triples.", limit)
     return len(triples) < limit

@@ -30,7 +30,7 @@ class TriplePipeline(RelationPipeline):
 
     >>> extract = pipeline("triple-extraction", model=path, trust_remote_code=True)
     >>> extract("Aarhus Airport is located in Tirstrup.")["relations"]
-    [{'subject': 'Aarhus Airport', 'relation': 'location', 'object': 'Tirstrup', 'score': 0.98,
+    [{'subject': 'Aarhus Airport', 'relation': 'location', 'object': 'Tirstrup', 'score': 0.9908,
       'evidence': [{'start': 0, 'end': 14}, {'start': 29, 'end': 37}]}]
     """
 

@@ -1,4 +1,4 @@
-# The bundled checkpoint: the extended model on MiniLM-L6.
+# The extended model on MiniLM-L6. docs/results.md has the commands that made the bundled checkpoint.
 model: copylc
 encoder: sentence-transformers/all-MiniLM-L6-v2
 train: [webnlg, prose, everyday]
@@ -23,8 +23,8 @@ card:
   notes: >-
     This model knows WebNLG's relations and topics (airports, astronauts, buildings, cities, comics, food, monuments,
     sports teams, universities and written works), not the world: 91% of WebNLG's test triples also occur in its
-    training set. On other subjects it misses facts and gives them the nearest WebNLG relation. To teach it your own
-    relations, label a JSON Lines file and run
+    training set. On other subjects it misses facts or gives them the nearest WebNLG relation, and on news it reports
+    many wrong triples. To teach it your own relations, label a JSON Lines file and run
     `etcdre train copylc-finetune --train train.jsonl --validation validation.jsonl`.
 training:
   num_train_epochs: 24

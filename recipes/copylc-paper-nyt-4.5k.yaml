@@ -7,3 +7,4 @@ config:
   dropout: 0.3
 training:
   num_train_epochs: 12
+  eval_delay: 9

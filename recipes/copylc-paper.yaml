@@ -21,4 +21,6 @@ training:
   learning_rate: 4e-3
   warmup_steps: 0.05
   weight_decay: 0.01
+  eval_delay: 15  # epochs; the best is always among the last
   logging_steps: 200
+  save_steps: 1000

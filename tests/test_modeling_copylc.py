@@ -90,6 +90,14 @@ def test_a_decoder_that_never_chooses_stop_still_ends_with_valid_triples(design)
         assert 0 <= score <= 1
 
 
+def test_a_decoder_that_only_guesses_gives_up_quietly(caplog):
+    model = tiny_model(stop_threshold=1.0)
+    (found,) = model.decode(model.encode(**model.processor(CROWD["text"])))
+    assert max(found.values()) < 0.01
+    assert len(found) <= 3
+    assert not caplog.records
+
+
 def test_a_saved_bilstm_gives_the_same_logits(tmp_path):
     model = fitted_pipeline("mul").model
     model.save_pretrained(tmp_path)

@@ -24,6 +24,7 @@ _TO_TOKENISED = [
     (re.compile(r'["”]'), " ''"),
     (re.compile(r"(?<=\S)(?=[,.;:!?%)]+(?:\s|$)|'s\b|n't\b)|(?<=[($])(?=\S)"), " "),
 ]
+_RECASINGS: dict[Callable[[str], str], float] = {str: 0.88, str.lower: 0.1, str.upper: 0.02}
 _STRAIGHT_QUOTES = str.maketrans("“”", '""')
 _LATER_CAPITAL = re.compile(r"(?<=\S )[A-Z][a-z]+\b")
 _STATEMENT = re.compile(r"(?P<topic>[^,;]+?) (?P<verb>is|was|are|were) (?P<rest>[^,;]+?) ?\.?")
@@ -34,7 +35,7 @@ def restyled(record: Record, rng: random.Random) -> Record:
     """Space-tokenised text as people write it, and the reverse. Otherwise punctuation would give the label away."""
     tokenised = bool(re.search(r" [.,](?: |$)", record["text"]))
     straight, curly_apostrophe = rng.random() < 0.7, rng.random() < 0.2
-    recase = rng.choices([str, str.lower, str.upper], [0.88, 0.1, 0.02])[0]
+    recase = rng.choices(list(_RECASINGS), list(_RECASINGS.values()))[0]
 
     def restyle(text: str) -> str:
         for pattern, replacement in _TO_ORDINARY if tokenised else _TO_TOKENISED:
@@ -87,7 +88,7 @@ def similar_tokens(tokenizer: Any, embeddings: Tensor, token_ids: Iterable[int])
         if match := re.fullmatch(r"(##|Ġ|▁|)(?:[^\W\d_]{2,}|(\d+))", token):
             shapes.setdefault((match[1], bool(match[2])), []).append(index)
     vectors, wanted = F.normalize(embeddings.detach().float(), dim=-1), set(token_ids)
-    similar = {}
+    similar: dict[int, list[int]] = {}
     for group in shapes.values():
         candidates, sources = vectors[group], sorted(wanted.intersection(group))
         for first in range(0, len(sources), 512):  # bounds the table of similarities

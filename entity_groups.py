@@ -8,7 +8,7 @@ from itertools import product
 from .configuration_etcdre import EtcdreConfig
 from .dialogue_entities import WindowEntity
 from .records import Entity, Span
-from .speakers import fold, have_other_titles, is_short_for, name_words
+from .speakers import fold, have_other_titles, is_numbered, is_short_for, name_words
 
 
 @dataclass(eq=False, slots=True)
@@ -85,8 +85,13 @@ class EntityGroups:
         return any(not is_short_for(text, fuller[0]) for text in fuller)
 
     def best_name(self, name: Name) -> Name:
-        """A speaker's own name, else the fullest spoken one, else the speaker's label."""
-        return max(name.group, key=lambda n: (n.is_named_speaker, not n.is_speaker, len(n.text.split()), len(n.text)))
+        """A speaker's own name or role, else the fullest spoken name, else a label such as "Speaker 2"."""
+
+        def rank(other: Name) -> tuple[int, ...]:
+            kind = (0 if is_numbered(other.text) else 2) if other.is_speaker else 1
+            return kind, not other.text.islower(), len(other.text.split()), len(other.text)
+
+        return max(name.group, key=rank)
 
     def label(self, name: Name) -> str:
         """The entity's name in the record. Beside a person called Jordan, the country is "Jordan (GPE)"."""

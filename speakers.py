@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 _CHORUS = re.compile(r"Speaker \d+(?:, ?Speaker \d+)+")  # DialogRE's way to say that several speak at once
+_NUMBERED = re.compile(r"\d|^[a-z]$|^(?:speaker|spk|unknown|unidentified)\b", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| \| .*")  # "Ana Silva (she/her)", "Ana Silva | Acme"
 _WORD = re.compile(r"\w+(?:['-]\w+)*")
 # Mr and Mrs stay in a name: Mrs Olsen need not be Per Olsen.
@@ -45,6 +46,11 @@ def is_personal_name(label: str) -> bool:
         return False
     parts = [part for word in words for part in re.split("[_-]", word)]
     return parts[0] not in _ROLES and parts[-1] not in _ROLES
+
+
+def is_numbered(label: str) -> bool:
+    """Whether a speaker's label says nothing of who it is: "Speaker 2", "SPEAKER_01", "B", a phone number."""
+    return bool(_NUMBERED.search(label))
 
 
 def is_short_for(name: str, fuller: str) -> bool:

@@ -108,3 +108,9 @@ def test_a_person_and_a_place_of_one_name_stay_two(config):
     record = FactMerger(config, None).record({"turns": TURNS}, readings)
     assert aliases(record) == {"Jordan": [], "Ana": [], "Jordan (GPE)": []}
     assert facts(record) == [("Ana", "place_of_residence", "Jordan (GPE)")]
+
+
+def test_a_role_keeps_its_label_and_a_number_takes_the_likeliest_name(merge):
+    links = [("Chair", "alternate_names", "Sarah", 3)]
+    links += [("Speaker 2", "alternate_names", name, 3) for name in ("intrepid", "Bo")]
+    assert aliases(merge(links, speakers=["Chair"])) == {"Chair": ["Sarah"], "Bo": ["Speaker 2", "intrepid"]}

@@ -98,7 +98,8 @@ class Labeller:
     def _as_owner(self, entity: WindowEntity, present: dict[str, WindowEntity]) -> WindowEntity:
         """The facts hang on "Tom Baker". In a window that says only "Tom", they are that name's."""
         owner = self.owners.get(entity.name, entity.name)
-        return entity if owner in present else replace(entity, name=owner)
+        is_name = self.conversation.listed.entity(owner, []).type == entity.type  # and not "Mum"
+        return replace(entity, name=owner) if is_name and owner not in present else entity
 
     @property
     def _unrelated_weight(self) -> float:

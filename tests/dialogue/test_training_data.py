@@ -145,3 +145,17 @@ def test_a_fact_told_under_an_alias_is_taught_there(make_pipeline, labelled):
 def test_an_inverse_is_kept_in_one_direction(labelled):
     labelled["relations"][0]["relation"], labelled["relations"][1]["relation"] = "per:parents", "per:children"
     assert label_settings([labelled], {"per:children": "per:parents"})["inverses"] == {"per:children": "per:parents"}
+
+
+def test_a_form_of_address_does_not_stand_in_for_its_owner(make_pipeline, labelled):
+    processor = make_pipeline(window_tokens=48).processor
+    labelled["turns"] += [{"speaker": "Speaker 1", "text": "it is a city"}] * 10
+    labelled["turns"].append({"speaker": "Speaker 1", "text": "Mum lives in Oslo."})
+    labelled["entities"].append({"name": "Mum", "type": "STRING"})
+    labelled["relations"] = [
+        {"subject": "Speaker 2", "relation": "per:alternate_names", "object": "Mum"},
+        {"subject": "Speaker 2", "relation": "per:place_of_residence", "object": "Oslo", "trigger": "lives in"},
+    ]
+    conversation = processor.conversation(labelled)
+    labeller = Labeller(conversation, related_types(processor.config))
+    assert not any(label.relations for label in labeller.example(conversation.windows[-1], random.Random(0)).labels)

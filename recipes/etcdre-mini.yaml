@@ -4,6 +4,7 @@ encoder: sentence-transformers/all-MiniLM-L12-v2
 train: [dialogre-v2-en, everyday, everyday-long]
 validation: [dialogre-v2-en, everyday, everyday-long]
 test: [dialogre-v2-en]
+average_checkpoints: true
 half_precision_weights: true
 encoder_config:
   attention_probs_dropout_prob: 0.0  # drawing its random numbers is slow on a CPU

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from etcdre.dataset_scripts import describe
-from etcdre.loading import find_checkpoint, load
+from etcdre.loading import find_checkpoint, load, load_model
 from etcdre.model_card import weights_digest
 from etcdre.modeling_base import RelationModel
 from etcdre.records import Record
@@ -38,6 +38,8 @@ def finish(
     recipe = task.recipe
     pipeline = load(best, device=device)
     model = pipeline.model
+    if recipe.average_checkpoints:
+        _average(model, sorted(Path(recipe.output_dir).glob("checkpoint-[0-9]*")))
     if recipe.half_precision_weights:
         # First, so that the thresholds and the scores are those of the weights that ship.
         for parameter in model.parameters():
@@ -61,6 +63,15 @@ def finish(
     model.config.card |= {"scores": scores, "scored_weights": weights_digest(model)}
     _save(model, recipe)
     return reports
+
+
+def _average(model: RelationModel, checkpoints: list[Path]) -> None:
+    """Give the model the mean weights of the checkpoints that the run kept."""
+    if checkpoints:
+        logger.info("Averaging %s", ", ".join(folder.name for folder in checkpoints))
+        kept = [dict(load_model(folder).named_parameters()) for folder in checkpoints]
+        for name, parameter in model.named_parameters():
+            parameter.data.copy_(torch.stack([weights[name].data for weights in kept]).mean(0))
 
 
 def _headline(report: dict[str, Any]) -> dict[str, float]:

@@ -38,6 +38,7 @@ class Recipe:
     encoder_config: dict[str, Any] = field(default_factory=dict)
     task: dict[str, Any] = field(default_factory=dict)
     head_learning_rate: float | None = None
+    average_checkpoints: bool = False
     half_precision_weights: bool = False
     force_resume: bool = False
     card: dict[str, Any] = field(default_factory=dict)

@@ -14,7 +14,10 @@ from etcdre.training.recipe import Recipe
 RUN_FILE = "_run.json"
 WRITTEN_FILES = ("config.json", "README.md", "checkpoint-[0-9]*", "model*.safetensors", "tokenizer*.json", "*.py")
 # Settings with no effect on the trained weights: they may change between a kill and the rerun.
-FREE_KEYS = ("output_dir", "data_dir", "train", "validation", "test", "half_precision_weights", "force_resume")
+FREE_KEYS = (
+    "output_dir", "data_dir", "train", "validation", "test", "average_checkpoints", "half_precision_weights",
+    "force_resume",
+)  # fmt: skip
 FREE_PREFIXES = (
     "card.", "training.dataloader_", "training.disable_tqdm", "training.hub_", "training.log", "training.push_to_hub",
     "training.report_to", "training.run_name", "training.save_",

@@ -175,3 +175,10 @@ def test_held_out_data_that_the_model_cannot_take_stops_the_run_before_training(
     assert main([tiny_recipes["etcdre"], "--test", str(tmp_path / "test.jsonl"), "--output_dir", str(run)]) == 1
     assert "(odd): 'Figma' has the unknown type 'APP'" in capsys.readouterr().err
     assert not list(run.glob("checkpoint-*"))
+
+
+def test_averaging_takes_the_mean_of_the_kept_checkpoints(tiny_recipes, tmp_path):
+    assert main([tiny_recipes["etcdre"], "--average_checkpoints", "--output_dir", str(tmp_path)]) == 0
+    first, second = (load_model(folder).classifier.weight for folder in tmp_path.glob("checkpoint-*"))
+    assert not torch.equal(first, second)
+    torch.testing.assert_close(load_model(tmp_path).classifier.weight, (first + second) / 2)

@@ -48,8 +48,13 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
         truths += judge_facts(found, gold, config.inverses)
     if len(truths) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
         config.calibration_scale, config.calibration_shift = fit_calibration(found_scores, truths)
-    # A fact that is more likely wrong than right is not reported by default, though F1 might gain by it.
-    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: scores()["f1"])
+    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: _f_half(scores()))
+
+
+def _f_half(scores: dict[str, Any]) -> float:
+    """F0.5, which favours precision: a false fact in a user's graph costs more than a missing one."""
+    precision, recall = scores["precision"], scores["recall"]
+    return 1.25 * precision * recall / (0.25 * precision + recall) if recall else 0.0
 
 
 def fit_calibration(scores: Sequence[float], truths: Sequence[bool]) -> tuple[float, float]:

@@ -46,6 +46,7 @@ class Page:
         return self.texts("#facts li > :first-child")
 
     def arrows(self):
+        self.settle()  # Cytoscape applies a change of style at its next frame
         return self.run("return graph.cy.edges(':visible').map((edge) => edge.data('name'))")
 
     def mark_is_in_view(self):
@@ -123,12 +124,12 @@ def test_the_filters_narrow_both_the_list_and_the_graph(opened, call):
     page = opened(call)
     page.find("#facts li:nth-child(2)").click()
     page.find("#score").send_keys(Keys.RIGHT)
-    assert page.arrows() == ["has parent", "lives in"]  # a fact without a score stays
+    page.wait(lambda: page.arrows() == ["has parent", "lives in"])  # a fact without a score stays
     assert (page.find("#count").text, page.texts("mark")) == ("2 of 3", [])
     Select(page.find("#relation")).select_by_value("per:boss")
     assert (page.facts(), page.find("#empty").text) == ([], "No fact passes these filters.")
     page.find("#score").send_keys(Keys.HOME)
-    assert page.arrows() == ["has boss"]
+    page.wait(lambda: page.arrows() == ["has boss"])
     Select(page.find("#relation")).select_by_index(0)
     for words, arrows in [("zoe", ["has boss"]), ("ANNIE father", ["has parent"]), ("nobody", [])]:
         page.press("/", words)

@@ -10,7 +10,7 @@ from .constraint_graph import allowed_relations
 from .dialogue_entities import ListedEntities, WindowEntity, guess_type, tagged_entities
 from .dialogue_inputs import Scene
 from .dialogue_windows import Window, WindowLayout
-from .records import InputError, Record
+from .records import InputError, Record, characters
 
 
 class Conversation:
@@ -70,7 +70,7 @@ class Conversation:
 
     @cached_property
     def _characters(self) -> int:
-        return sum(len(turn["text"]) for turn in self.record["turns"])
+        return characters(self.record)
 
     @cached_property
     def _first_windows(self) -> dict[str, int]:

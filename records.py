@@ -98,6 +98,10 @@ def check_record(raw: object) -> Record:
     return cast(Record, record)
 
 
+def characters(record: Record) -> int:
+    return len(record.get("text", "")) + sum(len(turn["text"]) for turn in record.get("turns", []))
+
+
 def span_source(record: Record, span: Span) -> str:
     """The text that a span's offsets count in."""
     return record["turns"][span["turn"]]["text"] if "turn" in span else record["text"]

@@ -3,18 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from etcdre.records import Record
-
 Item = TypeVar("Item")
 
 # For each process. The first chunk is small, so that results come soon; they double, as large ones batch better.
 FIRST_CHARACTERS = 32_000
 MOST_CHARACTERS = 512_000
 LEAST_WEIGHT = 250  # a record costs memory and time however short it is
-
-
-def characters(record: Record) -> int:
-    return len(record.get("text", "")) + sum(len(turn["text"]) for turn in record.get("turns", []))
 
 
 def chunks(items: Iterable[Item], length: Callable[[Item], int], processes: int = 1) -> Iterator[list[Item]]:

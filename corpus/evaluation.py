@@ -6,14 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from etcdre.corpus.chunks import characters, chunks
+from etcdre.corpus.chunks import chunks
 from etcdre.corpus.console import Console
 from etcdre.corpus.sharding import Progress, ShardedPipeline, collector_paused, sharded
 from etcdre.dataset_scripts import DataFaultsError, load_records
 from etcdre.dataset_scripts.json_items import read_items
 from etcdre.dataset_scripts.loading import parse_spec, splits_of
 from etcdre.loading import find_checkpoint, read_model_type
-from etcdre.records import InputError, Record, located
+from etcdre.records import InputError, Record, characters, located
 from etcdre.relation_scheme import PERSON
 
 RECAST_NAMES = "everyday:train"

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from etcdre.corpus.chunks import characters, chunks
+from etcdre.corpus.chunks import chunks
 from etcdre.corpus.console import Console
 from etcdre.corpus.inputs import Document, Input, list_inputs, read_inputs, refuse_output_over_input
 from etcdre.corpus.journal import Entry, Journal, digest, model_files, open_journal
@@ -19,7 +19,7 @@ from etcdre.dataset_scripts.dialogre import NO_RELATION
 from etcdre.dataset_scripts.faults import label_faults, suggestion
 from etcdre.export import format_of
 from etcdre.loading import find_checkpoint, read_model_type
-from etcdre.records import InputError, Record, located
+from etcdre.records import InputError, Record, characters, located
 
 
 @dataclass(frozen=True, kw_only=True)

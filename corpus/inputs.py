@@ -9,8 +9,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from etcdre.corpus.chunks import characters
-from etcdre.records import InputError, Record
+from etcdre.records import InputError, Record, characters
 from etcdre.transcripts import read_documents, transcript_files
 from etcdre.transcripts.formats import format_by_name
 

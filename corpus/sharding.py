@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from etcdre.corpus.chunks import characters
 from etcdre.corpus.processes import Processes
 from etcdre.loading import find_checkpoint, is_onnx_export, load
-from etcdre.records import InputError, Record
+from etcdre.records import InputError, Record, characters
 
 Progress = Callable[[int], None]
 

@@ -11,7 +11,7 @@ from huggingface_hub import CommitInfo
 from transformers import Pipeline
 
 from .checkpoint_files import PathLike
-from .records import InputError, Record
+from .records import InputError, Record, characters
 
 # Enough documents at a time to sort into batches of like length, and few enough to keep memory flat.
 CHUNK_RECORDS = 1024
@@ -121,14 +121,14 @@ class RelationPipeline(Pipeline):
 
 def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
     chunk: list[Record] = []
-    characters = 0
+    filled = 0
     try:
         for record in records:
             chunk.append(record)
-            characters += len(record.get("text", "")) + sum(len(turn["text"]) for turn in record.get("turns", []))
-            if len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS:
+            filled += characters(record)
+            if len(chunk) >= CHUNK_RECORDS or filled >= CHUNK_CHARACTERS:
                 yield chunk
-                chunk, characters = [], 0
+                chunk, filled = [], 0
     except InputError:
         if chunk:
             yield chunk  # the documents before a faulty one still get their results

@@ -119,7 +119,7 @@ DATA_SETS = {
     "everyday": DataSet(
         _ours("Everyday dialogues"),
         {
-            "train": ("everyday/train.jsonl", "everyday/train-extra*.jsonl"),
+            "train": ("everyday/train.jsonl", "everyday/train-extra*.jsonl", "everyday/train-further*.jsonl"),
             "validation": ("everyday/validation.jsonl",),
         },
     ),

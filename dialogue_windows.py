@@ -171,7 +171,11 @@ class WindowLayout:
             for turn, text, ids, spans in zip(
                 some, texts, encoded["input_ids"], encoded["offset_mapping"], strict=True
             ):
-                offsets = [(max(start - 1, 0), max(end - 1, 0)) for start, end in spans]
+                # Less the added space, and the one that SentencePiece counts as part of a word.
+                offsets = [
+                    (start - (start > 0 and (start == end or not text[start - 1].isspace())), max(end - 1, 0))
+                    for start, end in spans
+                ]
                 features = [(0, 0)] * len(ids)
                 if self.config.spacy_model and text:
                     features = word_features(self.config.spacy_model, text, [end for _, end in offsets])

@@ -13,6 +13,8 @@ from transformers.utils import PROCESSOR_NAME, cached_file
 
 from .checkpoint_files import WEIGHT_FILES, PathLike, class_reference, copy_code, download_options, upload
 from .configuration_base import RelationConfig
+from .cpu_linear import use_onednn_linear
+from .deberta_encoder import adapt_deberta
 from .model_card import keep_card_under_trainer, write_card
 from .records import InputError
 
@@ -24,7 +26,9 @@ PUSH_OPTIONS = ("commit_description", "commit_message", "create_pr", "private", 
 def build_encoder(encoder_config: PreTrainedConfig) -> Any:
     """A BERT-like encoder with random weights and no pooler."""
     encoder_class, options = _encoder_class(encoder_config)
-    return encoder_class(encoder_config, **options)
+    encoder = encoder_class(encoder_config, **options)
+    adapt_deberta(encoder)
+    return encoder
 
 
 def _encoder_class(encoder_config: PreTrainedConfig) -> tuple[Any, dict[str, bool]]:
@@ -57,6 +61,10 @@ class RelationModel(PreTrainedModel):
         Those lines are how transformers finds their files, so that a model loaded as remote code can be saved whole.
         """
         raise NotImplementedError("override `companions` to import and return (processor class, pipeline class)")
+
+    def post_init(self) -> None:
+        super().post_init()
+        use_onednn_linear(self)
 
     @classmethod
     def from_encoder(cls, config: RelationConfig, name_or_path: PathLike) -> Self:

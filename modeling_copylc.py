@@ -22,6 +22,7 @@ TRIPLES_PER_TOKEN = 2
 # A decoder that writes this many hopeless triples in a row has lost its way, and will find nothing more.
 PATIENCE = 3
 HOPELESS_SCORE = 0.01
+GOING_SHARE = 0.75  # while more windows go on, the finished ones idle along, which is cheaper than copying the rest
 # Few tokens are a boundary and few relations are right, so both start out unlikely.
 INITIAL_BIAS = -3.0
 
@@ -131,11 +132,12 @@ class CopylcModel(RelationModel):
 
     @torch.no_grad()
     def decode(self, memory: Memory) -> list[dict[Triple, float]]:
-        """Each window's triples with their scores. A window leaves the batch when it stops, repeats or guesses."""
+        """Each window's triples with their scores. A window is finished when it stops, repeats or guesses."""
         limits = (TRIPLES_PER_TOKEN * memory.mask.sum(1)).tolist()
         found: list[dict[Triple, float]] = [{} for _ in limits]
         rows = torch.arange(len(found), device=memory.mask.device)
         choices, confidences, state = rows.new_zeros(len(rows), 0), memory.copy_bias.new_zeros(len(rows), 0), None
+        going = torch.ones_like(rows, dtype=torch.bool)
         while len(rows):
             step = choices.shape[1]
             choices = F.pad(choices, (0, 1))
@@ -144,7 +146,7 @@ class CopylcModel(RelationModel):
             choices[:, step] = logits[:, STOP + 1 :].argmax(-1) + STOP + 1
             confidences = torch.cat([confidences, self._confidence(logits).gather(1, choices[:, step:])], 1)
             # Many triples may share the chance of going on, so stop competes with their sum and not with the best.
-            going = logits.softmax(-1)[:, STOP] < self.config.stop_threshold
+            going &= logits.softmax(-1)[:, STOP] < self.config.stop_threshold
             if step % STEPS == STEPS - 1:
                 written = zip(rows.tolist(), choices[:, -STEPS:].tolist(), going.tolist(), strict=True)
                 scores = confidences[:, -STEPS:].prod(-1).tolist()
@@ -154,9 +156,10 @@ class CopylcModel(RelationModel):
                         for (row, last, complete), score in zip(written, scores, strict=True)
                     ]
                 )
-            if not going.all():
-                rows, choices, confidences = rows[going], choices[going], confidences[going]
-                memory, state = memory.select(going), (state[0][:, going], state[1][:, going])
+            if going.sum() <= GOING_SHARE * len(going):
+                kept = going.nonzero()[:, 0]
+                rows, choices, confidences, going = rows[kept], choices[kept], confidences[kept], going[kept]
+                memory, state = memory.select(kept), (state[0][:, kept], state[1][:, kept])
         return found
 
     @torch.no_grad()

@@ -13,8 +13,9 @@ from .pipeline_base import RelationPipeline
 from .processing_copylc import as_text_record
 from .records import Record
 
-BATCH_SIZE = {"cpu": 32}
-ACCELERATOR_BATCH_SIZE = 256
+# A decoder's step costs much the same for few windows as for many. A CPU encodes best a few of like length.
+BATCH_SIZE = 256
+CPU_ENCODER_BATCH_SIZE = 32
 PAIRS_AT_ONCE = 256
 SCORE_DIGITS = 4
 
@@ -49,7 +50,7 @@ class TriplePipeline(RelationPipeline):
     ) -> list[Record]:
         """The records with the triples that score `threshold` or more. `batch_size` counts windows."""
         threshold = self.model.config.triple_threshold if threshold is None else threshold
-        batch_size = batch_size or BATCH_SIZE.get(self.device.type, ACCELERATOR_BATCH_SIZE)
+        batch_size = batch_size or BATCH_SIZE
         documents = [Facts(record) for record in records]
         windows = self.processor.windows([record["text"] for record in records])
         rows = [row for facts, own in zip(documents, windows, strict=True) for row in _rows(facts, own)]
@@ -59,8 +60,7 @@ class TriplePipeline(RelationPipeline):
             alike = sorted((row for row in rows if self._by_pairs(row) == by_pairs), key=lambda row: len(row.window))
             for first in range(0, len(alike), batch_size):
                 batch = alike[first : first + batch_size]
-                tensors = self.processor.collate([row.window for row in batch])
-                memory = self.model.encode(**{name: tensor.to(self.device) for name, tensor in tensors.items()})
+                memory = self._encode([row.window for row in batch])
                 (self._classify if by_pairs else self._decode)(memory, batch, threshold)
                 if progress:
                     progress(sum(row.characters for row in batch))
@@ -68,6 +68,12 @@ class TriplePipeline(RelationPipeline):
 
     def _by_pairs(self, row: _Row) -> bool:
         return row.facts.finder is not None and bool(self.model.config.scores_pairs)
+
+    def _encode(self, windows: list[Window]) -> Memory:
+        size = CPU_ENCODER_BATCH_SIZE if self.device.type == "cpu" else len(windows)
+        batches = (self.processor.collate(windows[first : first + size]) for first in range(0, len(windows), size))
+        on_device = ({name: tensor.to(self.device) for name, tensor in batch.items()} for batch in batches)
+        return Memory.joined([self.model.encode(**batch) for batch in on_device])
 
     def _decode(self, memory: Memory, batch: list[_Row], threshold: float) -> None:
         names = self.model.config.relations

@@ -33,7 +33,7 @@ def test_text_without_two_words_has_no_triples(text):
 
 
 def test_batch_size_changes_nothing():
-    texts = [record["text"] for record in RECORDS]
+    texts = [record["text"] for record in RECORDS] * 12  # several of the encoder's batches, decoded as one
     for alone, batched in zip(fitted_pipeline()(texts, batch_size=1), fitted_pipeline()(texts), strict=True):
         assert triples_of(alone) == triples_of(batched)
         scores = [sorted(fact["score"] for fact in result["relations"]) for result in (alone, batched)]

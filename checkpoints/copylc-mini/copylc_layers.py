@@ -1,5 +1,6 @@
 """CopyLC's BiLSTM encoder and its attentive copy decoder. D is the decoder's width; see `copylc_steps` for the rest."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -47,7 +48,19 @@ class Memory(NamedTuple):
     word_ends: Tensor  # [B, T]
 
     def select(self, rows: Tensor) -> "Memory":
-        return Memory(*(field[rows] for field in self))
+        return Memory(*(field.index_select(0, rows) for field in self))
+
+    @staticmethod
+    def joined(parts: Sequence["Memory"]) -> "Memory":
+        """The windows of several batches as one, padded to the longest."""
+        length = max(part.mask.shape[1] for part in parts)
+        return Memory(*map(torch.cat, zip(*(part.padded(length) for part in parts), strict=True)))
+
+    def padded(self, length: int) -> "Memory":
+        more = length - self.mask.shape[1]
+        states = (F.pad(field, (0, 0, 0, more)) for field in (self.tokens, self.keys, self.values))
+        marks = (F.pad(field, (0, more)) for field in (self.copy_bias, self.mask, self.word_starts, self.word_ends))
+        return Memory._make([*states, self.summary, *marks])
 
 
 class CopyDecoder(nn.Module):

@@ -18,6 +18,8 @@ MOST_CHANCES = 8  # the window penalty is tuned on conversations of about this m
 MOST_EVIDENCE = 5
 SURE_LINK = 1.0  # the logit from which a nickname need not resemble the name
 
+Key = tuple[Name, str, Name]
+
 
 class Claim(NamedTuple):
     subject: int
@@ -77,7 +79,7 @@ class FactMerger:
             for reading in readings
         ]
         self._join_names(readings, names)
-        sightings: defaultdict[tuple[Name, str, Name], list[Claim]] = defaultdict(list)
+        sightings: defaultdict[Key, list[Claim]] = defaultdict(list)
         for reading, own in zip(readings, names, strict=True):
             for claim in reading.claims:
                 subject, object_ = own[claim.subject].head, own[claim.object].head
@@ -85,8 +87,12 @@ class FactMerger:
                     subject, object_ = object_, subject
                 if claim.relation != ALIAS_RELATION and subject is not object_:
                     sightings[subject, claim.relation, object_].append(claim)
+        for claims in sightings.values():
+            claims.sort(key=lambda claim: -claim.logit)
         facts = [
-            fact for key, claims in sightings.items() if (fact := self._fact(*key, claims)).score >= self.threshold
+            Fact(*key, score, self._evidence(key, claims))
+            for key, claims in sightings.items()
+            if (score := self._score(key, claims[0])) >= self.threshold
         ]
         return sorted(facts, key=lambda fact: [(span["turn"], span["start"]) for span in fact.evidence[:1]])
 
@@ -131,19 +137,18 @@ class FactMerger:
             if name not in ambiguous:
                 self.groups.merge_short_name(name, [other for member in name.group for other in related[member]])
 
-    def _fact(self, subject: Name, relation: str, object_: Name, claims: list[Claim]) -> Fact:
-        """The best claim counts for less, the more windows had the chance to make it by mistake."""
-        claims.sort(key=lambda claim: -claim.logit)
-        chances = min(MOST_CHANCES, *(sum(len(name.windows) for name in end.group) for end in (subject, object_)))
-        penalty = self.config.window_penalty * math.log(chances)
+    def _score(self, key: Key, claim: Claim) -> float:
+        """A claim counts for less, the more windows had the chance to make it by mistake."""
+        chances = min(MOST_CHANCES, *(sum(len(name.windows) for name in end.group) for end in key[::2]))
+        logit = claim.logit - self.config.window_penalty * math.log(chances)
+        return (1 + math.tanh((self.config.calibration_scale * logit + self.config.calibration_shift) / 2)) / 2
 
-        def score(claim: Claim) -> float:
-            return float(
-                sigmoid(self.config.calibration_scale * (claim.logit - penalty) + self.config.calibration_shift)
-            )
-
+    def _evidence(self, key: Key, claims: list[Claim]) -> list[Span]:
+        """That of the best claim, and of others that pass the threshold, one for each turn."""
         by_turn: dict[int, Span] = {}
         for claim in claims:
-            if claim.evidence and (not by_turn or (len(by_turn) < MOST_EVIDENCE and score(claim) >= self.threshold)):
+            if by_turn and (len(by_turn) == MOST_EVIDENCE or self._score(key, claim) < self.threshold):
+                break
+            if claim.evidence:
                 by_turn.setdefault(claim.evidence["turn"], claim.evidence)
-        return Fact(subject, relation, object_, score(claims[0]), list(by_turn.values()))
+        return list(by_turn.values())

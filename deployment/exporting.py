@@ -23,7 +23,7 @@ from etcdre.modeling_base import RelationModel
 from etcdre.records import InputError
 
 OPSET = 23  # the first with attention as one operator
-TRACED_TOKENS = 7
+TRACED_SHAPE = (2, 7)
 PROBE = "Speaker 1: My brother Tom lives in Oslo. Speaker 2: Really? I worked with him at Nordlys Bank for two years."
 # The relative error of the probe's states beyond which an export is refused.
 TOLERANCES = {"float32": 1e-3, "int8": 0.15}
@@ -57,8 +57,8 @@ def export_onnx(
     return folder
 
 
-class _OneRow(nn.Module):
-    """What is exported: an encoder on one row of word embeddings that has no padding."""
+class _Unpadded(nn.Module):
+    """What is exported: an encoder on rows of word embeddings that have no padding."""
 
     def __init__(self, encoder: nn.Module) -> None:
         super().__init__()
@@ -82,21 +82,21 @@ def _exportable(model: RelationModel) -> RelationModel:
     return exportable
 
 
-def _row_inputs(model: RelationModel, tokens: int | None = None) -> dict[str, Tensor]:
-    ids = torch.tensor([model.processor.tokenizer(PROBE)["input_ids"][:tokens]])
+def _probe_inputs(model: RelationModel, rows: int = 1, tokens: int | None = None) -> dict[str, Tensor]:
+    ids = torch.tensor([model.processor.tokenizer(PROBE)["input_ids"][:tokens]] * rows)
     inputs = {EMBEDDINGS: model.get_input_embeddings()(ids)}
     if getattr(model.config, "turn_causal", False) and model.config.encoding == "dialogue":
-        inputs[MASK] = torch.full((1, 1, ids.shape[1], ids.shape[1]), -1e4).triu(diagonal=1)
+        inputs[MASK] = torch.full((rows, 1, ids.shape[1], ids.shape[1]), -1e4).triu(diagonal=1)
     return inputs
 
 
 def _trace(model: RelationModel) -> Any:
-    inputs, any_length = _row_inputs(model, TRACED_TOKENS), torch.export.Dim.DYNAMIC
-    axes = {EMBEDDINGS: {1: any_length}, MASK: {2: any_length, 3: any_length}}
+    inputs, any_size = _probe_inputs(model, *TRACED_SHAPE), torch.export.Dim.DYNAMIC
+    axes = {EMBEDDINGS: dict.fromkeys((0, 1), any_size), MASK: dict.fromkeys((0, 2, 3), any_size)}
     try:
         with _quiet_exporter():
             program: Any = torch.onnx.export(
-                _OneRow(model.encoder).eval(),
+                _Unpadded(model.encoder).eval(),
                 tuple(inputs.values()),
                 input_names=list(inputs),
                 output_names=["states"],
@@ -115,9 +115,9 @@ def _trace(model: RelationModel) -> Any:
 
 
 def _check(model: RelationModel, graph: Path, precision: str) -> None:
-    """Compare the graph with its encoder, at another length than the one traced."""
-    inputs = _row_inputs(model)
-    expected = _OneRow(model.encoder)(**inputs)
+    """Compare the graph with its encoder, at another shape than the one traced."""
+    inputs = _probe_inputs(model)
+    expected = _Unpadded(model.encoder)(**inputs)
     mask = inputs.get(MASK, torch.ones(expected.shape[:2], dtype=torch.long))
     exported = OnnxEncoder(model.get_input_embeddings(), graph)(inputs_embeds=inputs[EMBEDDINGS], attention_mask=mask)
     error = float((exported.last_hidden_state - expected).norm() / expected.norm())

@@ -12,13 +12,14 @@ from etcdre.loading import first_line
 from etcdre.records import InputError
 
 EMBEDDINGS, MASK = "embeddings", "mask"  # the graph's inputs; only a turn-causal one has the mask
+TOKENS_AT_ONCE = 512
 
 
 class OnnxEncoder(nn.Module):
-    """Looks words up in PyTorch, and sends each row of a batch through the graph alone, without its padding.
+    """Looks words up in PyTorch, and sends a batch's rows through the graph by length, without their padding.
 
-    Rounding to int8 magnifies the last-digit differences that padding makes. A row on its own has none, so its states
-    are the same in any batch.
+    Rounding to int8 magnifies the last-digit differences that padding makes. Without it, a row's states are the same
+    in any batch.
     """
 
     def __init__(self, word_embeddings: nn.Module, graph: Path) -> None:
@@ -40,15 +41,18 @@ class OnnxEncoder(nn.Module):
             self._open_session()
         embeddings = self.word_embeddings(input_ids) if inputs_embeds is None else inputs_embeds
         real = (attention_mask[:, 0] == 0).any(dim=1) if turn_causal else attention_mask
-        rows = []
-        for row, length in enumerate(real.sum(dim=1).tolist()):
-            inputs = {EMBEDDINGS: embeddings[row, None, :length].numpy(force=True)}
-            if turn_causal:
-                inputs[MASK] = attention_mask[row, None, :, :length, :length].contiguous().numpy()
-            rows.append(torch.from_numpy(self._session.run(None, inputs)[0][0]))
-        states: Any = embeddings.new_zeros(*embeddings.shape[:2], rows[0].shape[1])
-        for padded, own in zip(states, rows, strict=True):
-            padded[: len(own)] = own
+        lengths = real.sum(dim=1)
+        states: Any = None
+        for length in lengths.unique().tolist():
+            alike = (lengths == length).nonzero()[:, 0]
+            for rows in alike.split(max(1, TOKENS_AT_ONCE // length) if self._takes_batches else 1):
+                inputs = {EMBEDDINGS: embeddings[rows, :length].numpy(force=True)}
+                if turn_causal:
+                    inputs[MASK] = attention_mask[rows, :, :length, :length].numpy()
+                encoded = torch.from_numpy(self._session.run(None, inputs)[0])
+                if states is None:
+                    states = embeddings.new_zeros(*embeddings.shape[:2], encoded.shape[2])
+                states[rows, :length] = encoded
         return BaseModelOutput(last_hidden_state=states)
 
     def _open_session(self) -> None:
@@ -64,3 +68,4 @@ class OnnxEncoder(nn.Module):
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(f"{self.graph.name} cannot be loaded: {first_line(error)}") from error
         self._takes_mask = any(node.name == MASK for node in self._session.get_inputs())
+        self._takes_batches = self._session.get_inputs()[0].shape[0] != 1  # an export of 0.1 takes one row

@@ -10,15 +10,19 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from tiny_copylc import tiny_model
+from tiny_deberta import deberta_tokenizer, save_deberta
 from tiny_runs import INPUTS, MODELS, TASK_NAMES, dialogue
 from transformers import AutoModel, AutoProcessor, pipeline
 
 import etcdre
 from etcdre import InputError
+from etcdre.configuration_etcdre import EtcdreConfig
 from etcdre.deployment import export_onnx, exporting
 from etcdre.deployment.extra import require
 from etcdre.deployment.quantization import quantize
 from etcdre.loading import load_model
+from etcdre.modeling_etcdre import EtcdreModel
+from etcdre.processing_etcdre import EtcdreProcessor
 
 pytestmark = pytest.mark.skipif(not find_spec("onnxscript"), reason="needs the onnx extra")
 
@@ -53,6 +57,24 @@ def test_a_float32_export_computes_what_its_model_does(tiny_checkpoints, tmp_pat
         exported(INPUTS["etcdre"])
 
 
+@pytest.mark.parametrize("turn_causal", [False, True])
+def test_deberta_exports_at_any_length(tmp_path, turn_causal):
+    labels = {"relations": ["per:siblings"], "hidden_size": 32, "turn_causal": turn_causal}
+    model = EtcdreModel.from_encoder(EtcdreConfig(**labels), save_deberta(tmp_path / "encoder"))
+    original = model.companions()[1](model.eval(), EtcdreProcessor(deberta_tokenizer(), model.config), device="cpu")
+    exported = etcdre.load(export_onnx(model, tmp_path / "onnx", int8=False))
+    np.testing.assert_allclose(logits(exported), logits(original), atol=1e-4)
+
+
+def test_an_export_whose_graph_takes_one_row_still_runs(exports, tmp_path):
+    folder, onnx = shutil.copytree(exports("copylc"), tmp_path / "export"), require("onnx")
+    graph = onnx.load(folder / "encoder.onnx")
+    graph.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 1
+    onnx.save(graph, folder / "encoder.onnx")
+    texts = [INPUTS["copylc"]] * 3
+    assert etcdre.load(folder)(texts, threshold=0) == etcdre.load(exports("copylc"))(texts, threshold=0)
+
+
 def test_int8_stays_close(tiny_checkpoints, exports):
     original, exported = etcdre.load(tiny_checkpoints("etcdre")), etcdre.load(exports("etcdre"))
     np.testing.assert_allclose(logits(exported), logits(original), atol=0.02)
@@ -64,7 +86,7 @@ def test_int8_stays_close(tiny_checkpoints, exports):
 
 def test_a_row_has_exactly_the_same_states_in_any_batch(exports):
     model = etcdre.load(exports("copylc")).model
-    alone, together = (model.processor(texts) for texts in (["Tom."], ["Tom.", INPUTS["copylc"]]))
+    alone, together = (model.processor(texts) for texts in (["Tom."], ["Tom.", "Ben.", INPUTS["copylc"]]))
     first, second = (
         model.encoder(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"]).last_hidden_state[0]
         for batch in (alone, together)

@@ -52,7 +52,7 @@ class PerPairPeer(nn.Module):
         speakers = {turn["speaker"] for turn in record["turns"]}
         arguments = (pair["subject"], pair["object"])
         # An argument who speaks becomes one special token; which one makes no difference to the time.
-        marks = dict.fromkeys(speakers.intersection(arguments), self.tokenizer.mask_token)
+        marks = dict.fromkeys(speakers.intersection(arguments), self.tokenizer.unk_token)
         lines = [f"{marks.get(turn['speaker'], turn['speaker'])}: {turn['text']}" for turn in record["turns"]]
         texts = [*lines, *(marks.get(name, name) for name in arguments)]
         *turns, subject, object_ = self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]

@@ -1,9 +1,12 @@
 """From raw text to facts: the bare encoder, then our model, pipeline, command line and ONNX back end."""
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from transformers import AutoModel
 
 from etcdre.records import Record
 
@@ -20,7 +23,7 @@ DENSE_WORDS = 2
 
 
 def dialogre(bench: Bench, row: Row) -> None:
-    _data_set(bench, row, "etcdre", "DialogRE test", bench.records("dialogre", "test"))
+    _data_set(bench, row, "etcdre", "DialogRE test", bench.records("dialogre", "test"), with_stock=True)
 
 
 def everyday(bench: Bench, row: Row) -> None:
@@ -55,7 +58,7 @@ def dense_dialogue(bench: Bench, row: Row) -> None:
 
 
 def webnlg(bench: Bench, row: Row) -> None:
-    _data_set(bench, row, "copylc", "WebNLG test", bench.records("webnlg", "test"))
+    _data_set(bench, row, "copylc", "WebNLG test", bench.records("webnlg", "test"), with_stock=True)
 
 
 def long_document(bench: Bench, row: Row) -> None:
@@ -65,10 +68,12 @@ def long_document(bench: Bench, row: Row) -> None:
     _compare(bench, row, "copylc", [document], piece=bench.pipeline("copylc").model.config.packed_tokens)
 
 
-def _data_set(bench: Bench, row: Row, model_type: str, title: str, records: list[Record]) -> None:
+def _data_set(
+    bench: Bench, row: Row, model_type: str, title: str, records: list[Record], *, with_stock: bool = False
+) -> None:
     records, share = inputs.sample(records, bench.sizes.sample_characters)
     row.input = f"{title}, {share}"
-    _compare(bench, row, model_type, records)
+    _compare(bench, row, model_type, records, with_stock=with_stock)
 
 
 def _compare(
@@ -80,6 +85,7 @@ def _compare(
     files: list[Path] | None = None,
     piece: int | None = None,
     repeats: int | None = None,
+    with_stock: bool = False,
 ) -> None:
     """The command reads `files`, or else the records as JSON Lines. `piece` is the bare encoder's longest row."""
     pipeline, records, repeats = bench.pipeline(model_type), inputs.raw(records), repeats or bench.sizes.repeats
@@ -93,6 +99,9 @@ def _compare(
     scale, unit = (1000, " ms") if whole < 1 else (1, " s")
     for name, seconds in (("encoder", bare), ("model", model), ("pipeline", whole)):
         row.note(name, scale * seconds, unit)
+    if with_stock:
+        stock = AutoModel.from_config(copy.deepcopy(pipeline.model.config.encoder_config)).to(pipeline.device).eval()
+        row.note("transformers' own encoder", scale * best_seconds(bench, pipeline, stock, rows), unit)
     row.result("pipeline at", bare / whole, " of the encoder", at_least=SHARE_OF_ENCODER[model_type])
 
     if files is None:

@@ -87,8 +87,8 @@ def test_the_bare_encoder_reads_each_token_once(tiny_tokenizer):
 def test_the_peer_reads_the_dialogue_and_the_pair(dialogue_model):
     peer, pair = PerPairPeer(etcdre.load(dialogue_model)), {"subject": "Ana", "object": "Tom"}
     first, second = map(peer.tokenizer.decode, peer.rows(TALK, pair, by_turn=True))
-    assert first == "[CLS] [MASK] : my brother tom [SEP] [MASK] [SEP] tom [SEP]"
-    assert second == "[CLS] [MASK] : my brother tom ben : he lives in oslo [SEP] [MASK] [SEP] tom [SEP]"
+    assert first == "[CLS] [UNK] : my brother tom [SEP] [UNK] [SEP] tom [SEP]"
+    assert second == "[CLS] [UNK] : my brother tom ben : he lives in oslo [SEP] [UNK] [SEP] tom [SEP]"
     assert [len(row) for row in peer.rows({"turns": TALK["turns"] * 100}, pair)] == [peer.longest]
 
 

@@ -1,6 +1,6 @@
-# The bundled checkpoint: the extended model on a small encoder.
+# The extended model on a small encoder. The bundled checkpoint is this in two stages: see etcdre-mini-stage1.
 model: etcdre
-encoder: sentence-transformers/all-MiniLM-L12-v2
+encoder: cross-encoder/nli-deberta-v3-xsmall
 train: [dialogre-v2-en, everyday, everyday-long]
 validation: [dialogre-v2-en, everyday, everyday-long]
 test: [dialogre-v2-en]
@@ -9,8 +9,9 @@ half_precision_weights: true
 encoder_config:
   attention_probs_dropout_prob: 0.0  # drawing its random numbers is slow on a CPU
 task:
+  repeat_pairs: 2
   prefix: 0.2
-  recast_pairs: 0.25
+  recast_pairs: 0.15
   recast: 0.6
   name_speakers: 0.4
   recognised_speech: 0.1
@@ -23,9 +24,8 @@ card:
     your own relations, run `etcdre train etcdre-finetune --train train.jsonl --validation validation.jsonl`.
 head_learning_rate: 6.0e-4
 training:
-  num_train_epochs: 9
-  eval_delay: 3
+  num_train_epochs: 8
   per_device_train_batch_size: 16
-  learning_rate: 1.7e-4
+  learning_rate: 1.4e-4
   warmup_steps: 0.06
   weight_decay: 0.01

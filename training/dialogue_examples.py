@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import torch
@@ -73,14 +74,15 @@ class Labeller:
         entities = [*present.values(), *decoys]
         text = lowered(window.text)
         pairs, labels, known = [], [], set()
-        stand_ins = [self._as_owner(entity, present) for entity in present.values()]
-        for s, subject in enumerate(stand_ins):
-            for o, object_ in enumerate(stand_ins):
-                if (subject.name, object_.name) in self.gold:
-                    known.add((s, o))
-                    if label := self._label(window, text, subject, object_, is_whole):
-                        pairs.append((s, o))
-                        labels.append(label)
+        meanings = [self._meanings(entity) for entity in present.values()]
+        for s, o in product(range(len(meanings)), repeat=2):
+            ends = product(meanings[s], meanings[o]) if s != o else [(meanings[s][0],) * 2]
+            gold_ends = next(((a, b) for a, b in ends if (a.name, b.name) in self.gold), None)
+            if gold_ends:
+                known.add((s, o))
+                if label := self._label(window, text, *gold_ends, is_whole):
+                    pairs.append((s, o))
+                    labels.append(label)
         if self.exhaustive or self.config.use_pair_gate:
             others = [pair for pair in open_pairs(entities, self.related, self.config) if pair not in known]
             room = UNRELATED_PAIRS + -(len(pairs) + UNRELATED_PAIRS) % PAIR_BLOCK
@@ -95,11 +97,11 @@ class Labeller:
         pairs = ((present[s], present[o]) for s, o in self.gold if s in present and o in present)
         return any((label := self._label(window, text, *pair, False)) and label.relations for pair in pairs)
 
-    def _as_owner(self, entity: WindowEntity, present: dict[str, WindowEntity]) -> WindowEntity:
-        """The facts hang on "Tom Baker". In a window that says only "Tom", they are that name's."""
+    def _meanings(self, entity: WindowEntity) -> list[WindowEntity]:
+        """The entity, and whom it names: the facts hang on "Speaker 2" or "Tom Baker", and are true of "Tom" too."""
         owner = self.owners.get(entity.name, entity.name)
         is_name = self.conversation.listed.entity(owner, []).type == entity.type  # and not "Mum"
-        return replace(entity, name=owner) if is_name and owner not in present else entity
+        return [entity, replace(entity, name=owner)] if is_name and owner != entity.name else [entity]
 
     @property
     def _unrelated_weight(self) -> float:

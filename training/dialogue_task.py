@@ -2,7 +2,7 @@
 
 import logging
 import random
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -25,8 +25,9 @@ from etcdre.training import dialogue_rewrites as rewrites
 from etcdre.training.dialogue_examples import DialogueExample, Labeller, label_tensors
 from etcdre.training.dialogue_labels import inherit_weights, label_settings
 from etcdre.training.dialogue_tuning import tune_facts, tune_pairs
-from etcdre.training.recipe import refuse_unknown
+from etcdre.training.recipe import check_settings
 from etcdre.training.task import Task
+from etcdre.training.vocabulary import trim_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -34,8 +35,8 @@ MOST_DECOYS = 2
 
 
 @dataclass
-class Augmentation:
-    """A recipe's `task` section. Each number is the share of records that an epoch rewrites so."""
+class Settings:
+    """A recipe's `task` section. Each float is the share of records that an epoch rewrites so."""
 
     prefix: float = 0.0  # records with `pairs`: cut after a random turn, as F1c asks
     recast_pairs: float = 0.0  # records with `pairs`: other names
@@ -44,13 +45,16 @@ class Augmentation:
     recognised_speech: float = 0.0
     decoys: float = 0.0  # add words that are values elsewhere, such as job titles, as entities without a fact
     recast_types: list[str] = field(default_factory=lambda: ["GPE"])  # replaced as well as people's names
+    repeat_pairs: int = 1  # how often an epoch reads each record with `pairs`
+    vocabulary_size: int = 0  # if set, the encoder keeps only this many of its commonest pieces
+    freeze_word_embeddings: bool = False
 
 
 class DialogueTask(Task):
     def build(self) -> DialogueRelationPipeline:
         recipe = self.recipe
-        refuse_unknown(recipe.task, [key.name for key in fields(Augmentation)], "task key")
-        self.augmentation = Augmentation(**recipe.task)
+        check_settings(recipe.task, Settings, "task key")
+        self.settings = Settings(**recipe.task)
         inverses = recipe.config.get("inverses", {})
         self.train = {spec: [_prepared(record, inverses, spec) for record in data] for spec, data in self.train.items()}
         records = [record for data in self.train.values() for record in data]
@@ -70,13 +74,16 @@ class DialogueTask(Task):
             )
             model = EtcdreModel.from_encoder(EtcdreConfig(encoder_config=encoder_config, **settings), recipe.encoder)
             tokenizer = AutoTokenizer.from_pretrained(recipe.encoder, trust_remote_code=False)
+            if self.settings.vocabulary_size:
+                tokenizer = trim_vocabulary(model.encoder, tokenizer, self.settings.vocabulary_size)
         else:
             raise InputError('the recipe needs "encoder" or "init_from"')
+        model.get_input_embeddings().requires_grad_(not self.settings.freeze_word_embeddings)
         self.config = config = model.config
         self.processor, self.related = EtcdreProcessor(tokenizer, config), related_types(config)
 
         exhaustive = [record for record in records if "pairs" not in record]
-        self.names = rewrites.NamePool(exhaustive or records, self.augmentation.recast_types, config.speaker_type)
+        self.names = rewrites.NamePool(exhaustive or records, self.settings.recast_types, config.speaker_type)
         entities = (entity for record in exhaustive for entity in record["entities"])
         self.values = {
             entity["name"]: entity["type"] for entity in entities if entity.get("type") in config.value_types
@@ -86,9 +93,13 @@ class DialogueTask(Task):
         return DialogueRelationPipeline(model=model, processor=self.processor, device="cpu")
 
     def examples(self, record: Record, rng: random.Random) -> list[DialogueExample]:
+        readings = self.settings.repeat_pairs if "pairs" in record else 1
+        return [example for _ in range(readings) for example in self._read(record, rng)]
+
+    def _read(self, record: Record, rng: random.Random) -> list[DialogueExample]:
         conversation = self.processor.conversation(self._rewritten(record, rng))
         labeller, windows = Labeller(conversation, self.related), conversation.windows
-        if "pairs" in record and windows and rng.random() < self.augmentation.prefix:
+        if "pairs" in record and windows and rng.random() < self.settings.prefix:
             passages = windows[-1].passages
             prefix = conversation.layout.render(passages[: rng.randint(1, len(passages))])
             if labeller.has_relation(prefix):
@@ -123,7 +134,7 @@ class DialogueTask(Task):
     evaluate = staticmethod(evaluation.evaluate)
 
     def _rewritten(self, record: Record, rng: random.Random) -> Record:
-        shares = self.augmentation
+        shares = self.settings
         if rewrites.has_offsets(record):
             return record
         if "pairs" in record:
@@ -136,7 +147,7 @@ class DialogueTask(Task):
 
     def _decoys(self, conversation: Conversation, window: Window, rng: random.Random) -> list[WindowEntity]:
         """What the tagger will wrongly mark. The data lists a value only with its fact, so the gate would trust any."""
-        if "pairs" in conversation.record or rng.random() >= self.augmentation.decoys:
+        if "pairs" in conversation.record or rng.random() >= self.settings.decoys:
             return []
         listed = set(map(fold, conversation.listed.entities))
         taken = [span for entity in conversation.listed.in_window(window).values() for span in entity.spans]

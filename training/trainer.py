@@ -13,6 +13,7 @@ from etcdre.records import Record
 from etcdre.training.batches import EpochBatches
 from etcdre.training.callbacks import Progress, Schedule
 from etcdre.training.cpu_attention import use_matrix_products
+from etcdre.training.cpu_dropout import use_quick_dropout
 from etcdre.training.recipe import refuse_unknown
 from etcdre.training.task import Example, Task
 
@@ -43,8 +44,10 @@ class RelationTrainer(Trainer):
         self.remove_callback(ProgressCallback)
         self.model_accepts_loss_kwargs = False  # the models average their own losses
         pipeline.device = args.device
-        if args.device.type == "cpu" and args.bf16:
-            use_matrix_products(pipeline.model.encoder)
+        if args.device.type == "cpu":
+            use_quick_dropout(pipeline.model)
+            if args.bf16:
+                use_matrix_products(pipeline.model.encoder)
 
     def get_train_dataloader(self) -> DataLoader[list[Example]]:
         return DataLoader(

@@ -159,3 +159,16 @@ def test_a_form_of_address_does_not_stand_in_for_its_owner(make_pipeline, labell
     conversation = processor.conversation(labelled)
     labeller = Labeller(conversation, related_types(processor.config))
     assert not any(label.relations for label in labeller.example(conversation.windows[-1], random.Random(0)).labels)
+
+
+def test_a_speakers_facts_are_also_taught_of_their_name(make_pipeline, labelled):
+    processor = make_pipeline().processor
+    conversation = processor.conversation(labelled)
+    example = Labeller(conversation, related_types(processor.config)).example(conversation.windows[0], random.Random(0))
+    names = [entity.name for entity in example.scene.entities]
+    taught = {
+        (names[subject], processor.config.relations[relation], names[object_])
+        for (subject, object_), label in zip(example.scene.pairs, example.labels, strict=True)
+        for relation in label.relations
+    }
+    assert taught == {*triples(labelled), ("Ana", "per:siblings", "Tom Lee")}

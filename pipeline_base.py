@@ -11,6 +11,7 @@ from huggingface_hub import CommitInfo
 from transformers import Pipeline
 
 from .checkpoint_files import PathLike
+from .cpu_linear import onednn_layers
 from .records import InputError, Record, characters
 
 # Enough documents at a time to sort into batches of like length, and few enough to keep memory flat.
@@ -76,6 +77,8 @@ class RelationPipeline(Pipeline):
                 self.model.eval()
                 stack.callback(self.model.train)
             stack.enter_context(torch.inference_mode())
+            if self.device.type == "cpu":
+                stack.enter_context(onednn_layers(self.model))
             if self.device.type == "cuda" and not torch.is_autocast_enabled("cuda"):
                 native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
                 stack.enter_context(torch.autocast("cuda", torch.bfloat16 if native_bfloat16 else torch.float16))

@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Sequence, Sized
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
+from etcdre.cpu_linear import onednn_layers
 from etcdre.dialogue_windows import encoder_limit
 from etcdre.records import Pair, Record
 
@@ -74,8 +76,11 @@ class PerPairPeer(nn.Module):
         return F.binary_cross_entropy_with_logits(logits, torch.zeros_like(logits))
 
 
-def best_seconds(bench: Bench, pipeline: Any, model: nn.Module, rows: list[Ids]) -> float:
-    """The time that `model` takes over all the rows, length-sorted, at its best batch size."""
+def best_seconds(bench: Bench, pipeline: Any, model: nn.Module, rows: list[Ids], *, stock: bool = False) -> float:
+    """The time that `model` takes over all the rows, length-sorted, at its best batch size.
+
+    Unless it is `stock`, its linear layers run as the pipeline's do.
+    """
 
     def run(batch: Sequence[Ids]) -> None:
         model(**padded(batch, pipeline.device))
@@ -85,7 +90,7 @@ def best_seconds(bench: Bench, pipeline: Any, model: nn.Module, rows: list[Ids])
 
     sizes = BATCH_TOKENS.get(pipeline.device.type, ACCELERATOR_BATCH_TOKENS)
     plans = [sorted_batches(rows, size) for size in sizes]
-    with pipeline.inference():
+    with pipeline.inference(), nullcontext() if stock else onednn_layers(model):
         run(plans[0][0])  # warms up
         best = min(plans, key=lambda batches: estimate(batches, bench.sizes.trial_tokens))
         return min(estimate(best, bench.sizes.timed_tokens) for _ in range(bench.sizes.repeats))

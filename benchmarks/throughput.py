@@ -101,7 +101,7 @@ def _compare(
         row.note(name, scale * seconds, unit)
     if with_stock:
         stock = AutoModel.from_config(copy.deepcopy(pipeline.model.config.encoder_config)).to(pipeline.device).eval()
-        row.note("transformers' own encoder", scale * best_seconds(bench, pipeline, stock, rows), unit)
+        row.note("transformers' own encoder", scale * best_seconds(bench, pipeline, stock, rows, stock=True), unit)
     row.result("pipeline at", bare / whole, " of the encoder", at_least=SHARE_OF_ENCODER[model_type])
 
     if files is None:

@@ -90,6 +90,7 @@ def _probe_inputs(model: RelationModel, rows: int = 1, tokens: int | None = None
     return inputs
 
 
+@torch.no_grad()  # gradient checkpointing leaves a hook that makes the embeddings ask for gradients
 def _trace(model: RelationModel) -> Any:
     inputs, any_size = _probe_inputs(model, *TRACED_SHAPE), torch.export.Dim.DYNAMIC
     axes = {EMBEDDINGS: dict.fromkeys((0, 1), any_size), MASK: dict.fromkeys((0, 2, 3), any_size)}

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from etcdre.cpu_linear import linear
+from etcdre.cpu_linear import linear, onednn_layers
 
 
 @pytest.mark.parametrize("bias", [None, torch.ones(200)])
@@ -24,3 +24,12 @@ def test_gradients_and_autocast_still_work():
     assert (weight.grad == 400).all()
     with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
         assert linear(inputs, weight).dtype == torch.bfloat16
+
+
+def test_layers_are_plain_again_afterwards():
+    model, inputs = torch.nn.Sequential(torch.nn.Linear(128, 200)), torch.ones(400, 128)
+    with pytest.raises(KeyError), torch.inference_mode(), onednn_layers(model):
+        inside = model(inputs)
+        raise KeyError
+    assert type(model[0]) is torch.nn.Linear
+    torch.testing.assert_close(inside, model(inputs))

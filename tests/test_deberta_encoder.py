@@ -1,8 +1,9 @@
 import pytest
 import torch
 from tiny_deberta import deberta_config
-from transformers import DebertaV2Model
+from transformers import DebertaV2Config, DebertaV2Model
 
+from etcdre.configuration_etcdre import EtcdreConfig
 from etcdre.deberta_encoder import SkewedAttention
 from etcdre.dialogue_encoder import encode_dialogues
 from etcdre.modeling_base import build_encoder
@@ -52,3 +53,13 @@ def test_a_turn_causal_mask_hides_later_turns(encoders):
     whole = encode_dialogues(encoders[1], embeddings, mask, turns, turn_causal=True)
     first_turn = encoders[0](inputs_embeds=embeddings[:, :5]).last_hidden_state
     torch.testing.assert_close(whole[:, :5], first_turn, atol=1e-4, rtol=0)
+
+
+def test_attention_weights_can_still_be_asked_for(encoders):
+    ids, mask = batch(9)
+    torch.testing.assert_close(*(encoder(ids, mask, output_attentions=True).attentions for encoder in encoders))
+
+
+def test_a_convolution_cannot_be_turn_causal():
+    with pytest.raises(ValueError, match="without a convolution"):
+        EtcdreConfig(encoder_config=DebertaV2Config(conv_kernel_size=3), turn_causal=True)

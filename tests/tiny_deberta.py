@@ -6,8 +6,8 @@ import torch
 from transformers import DebertaV2Config, DebertaV2Model, DebertaV2Tokenizer
 
 WORDS = ["▁Speaker", "▁My", "▁brother", "▁lives", "▁in", "▁Tom", "▁Oslo"]  # commonest first
-LETTERS = [*string.ascii_letters, "ø"]
-PIECES = ["▁", ".", ":", "1", "2", *WORDS, "語", *LETTERS]
+LETTERS = [*string.ascii_letters, *"øåäöéèêëíìîïóòô"]
+PIECES = ["▁", ".", ":", "1", "2", *WORDS, "[", "]", "王", "語", *LETTERS]
 
 
 def deberta_config():

@@ -33,11 +33,17 @@ def _with_boolean_mask(_: Any, args: Any) -> tuple[Tensor, Tensor]:
 
 
 class SkewedAttention(DisentangledSelfAttention):
-    """score(i, j) = q_i · k_j + q_i · k(i - j) + q(i - j) · k_j, where q(d) and k(d) project a distance's embedding."""
+    """score(i, j) = q_i · k_j + q_i · k(i - j) + q(i - j) · k_j, where q(d) and k(d) project a distance's embedding.
+
+    In training, the distances' embeddings get no dropout.
+    """
 
     def forward(  # type: ignore[override]
-        self, states: Tensor, mask: Tensor, *_args: Any, relative_pos: Tensor, rel_embeddings: Tensor, **_options: Any
-    ) -> tuple[Tensor, None]:
+        self, states: Tensor, mask: Tensor, output_attentions: bool = False, **positions: Any
+    ) -> Any:
+        if output_attentions:
+            return super().forward(states, mask, output_attentions, **positions)
+        relative_pos, rel_embeddings = positions["relative_pos"], positions["rel_embeddings"]
         scale, span = (3 * self.attention_head_size) ** -0.5, self.pos_ebd_size
         # The distances from 1 - length to length - 1, and one more row that is never read.
         buckets = torch.cat([relative_pos[0, 0].flip(0), relative_pos[0, 1:, 0], relative_pos[0, 0, :1]])
@@ -102,7 +108,7 @@ def _products(tokens: Tensor, distances: Tensor) -> Tensor:
 
 def _projected(projection: Any, table: Tensor, rows: Tensor) -> Any:
     """Project the smaller of the two. In an export the whole table's projection is a constant."""
-    is_table_smaller = torch.compiler.is_exporting() or len(table) < len(rows)
+    is_table_smaller = torch.compiler.is_compiling() or len(table) < len(rows)
     return projection(table)[rows] if is_table_smaller else projection(table[rows])
 
 

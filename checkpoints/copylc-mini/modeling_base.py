@@ -13,7 +13,6 @@ from transformers.utils import PROCESSOR_NAME, cached_file
 
 from .checkpoint_files import WEIGHT_FILES, PathLike, class_reference, copy_code, download_options, upload
 from .configuration_base import RelationConfig
-from .cpu_linear import use_onednn_linear
 from .deberta_encoder import adapt_deberta
 from .model_card import keep_card_under_trainer, write_card
 from .records import InputError
@@ -61,10 +60,6 @@ class RelationModel(PreTrainedModel):
         Those lines are how transformers finds their files, so that a model loaded as remote code can be saved whole.
         """
         raise NotImplementedError("override `companions` to import and return (processor class, pipeline class)")
-
-    def post_init(self) -> None:
-        super().post_init()
-        use_onednn_linear(self)
 
     @classmethod
     def from_encoder(cls, config: RelationConfig, name_or_path: PathLike) -> Self:

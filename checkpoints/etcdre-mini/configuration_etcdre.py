@@ -70,6 +70,8 @@ class EtcdreConfig(RelationConfig):
         super().__post_init__(**kwargs)
         if self.encoding not in ("dialogue", "utterance"):
             raise ValueError(f'encoding must be "dialogue" or "utterance", not {self.encoding!r}')
+        if self.turn_causal and getattr(self.encoder_config, "conv_kernel_size", 0):
+            raise ValueError("turn_causal needs an encoder without a convolution, which would see the next turn")
         if self.reader_layers and self.hidden_size % self.reader_heads:
             raise ValueError(f"hidden_size {self.hidden_size} must divide by reader_heads {self.reader_heads}")
 

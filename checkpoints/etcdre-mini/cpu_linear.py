@@ -1,5 +1,8 @@
 """Linear layers through oneDNN. PyTorch sends float32 to MKL, which leaves half of an AMD core's AVX-512 idle."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -25,12 +28,19 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return output
 
 
-def use_onednn_linear(model: nn.Module) -> None:
-    for module in model.modules():
-        if type(module) is nn.Linear:
-            module.__class__ = OnednnLinear
+@contextmanager
+def onednn_layers(model: nn.Module) -> Iterator[None]:
+    """Send the model's linear layers through `linear`. Only for a while, as quantisers look for `nn.Linear` itself."""
+    layers = [module for module in model.modules() if type(module) is nn.Linear] if HAS_ONEDNN else []
+    for layer in layers:
+        layer.__class__ = _OnednnLinear
+    try:
+        yield
+    finally:
+        for layer in layers:
+            layer.__class__ = nn.Linear
 
 
-class OnednnLinear(nn.Linear):
+class _OnednnLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         return linear(input, self.weight, self.bias)

@@ -9,15 +9,15 @@ from etcdre.modeling_base import build_encoder
 from etcdre.training.command import main
 from etcdre.training.vocabulary import trim_vocabulary
 
-SIZE = 4 + len(LETTERS) + 11  # room for the words up to "Tom"
+SIZE = 4 + len(LETTERS) + 8 + 6  # eight other characters, and the words up to "Tom"
 
 
 def test_common_words_and_all_letters_keep_their_embeddings():
     encoder, whole = build_encoder(deberta_config()), deberta_tokenizer()
     before = encoder.get_input_embeddings().weight.clone()
     trimmed = trim_vocabulary(encoder, whole, SIZE)
-    tokens = trimmed.convert_ids_to_tokens(trimmed("Tom in Oslø 語")["input_ids"])
-    assert tokens == ["[CLS]", "▁Tom", "▁in", "▁", "O", "s", "l", "ø", "▁", "[UNK]", "[SEP]"]
+    tokens = trimmed.convert_ids_to_tokens(trimmed("Tom in Oslø 王語")["input_ids"])
+    assert tokens == ["[CLS]", "▁Tom", "▁in", "▁", "O", "s", "l", "ø", "▁", "王", "[UNK]", "[SEP]"]
     assert len(trimmed) == encoder.config.vocab_size == SIZE and "▁Oslo" not in trimmed.get_vocab()
     after = encoder.get_input_embeddings().weight
     assert torch.equal(after[trimmed.convert_tokens_to_ids(tokens)], before[whole.convert_tokens_to_ids(tokens)])
@@ -38,3 +38,9 @@ def test_a_trimmed_run_reloads_and_places_its_words_without_their_spaces(tmp_pat
     (window,) = processor.conversation({"turns": [{"speaker": "Ana", "text": "My brother  Al."}]}).windows
     pieces = [window.text[start:end] for start, end in zip(window.starts, window.ends, strict=True)]
     assert pieces == ["My", "brother", "", "A", "l", "."]
+
+
+def test_a_spoken_special_token_is_text():
+    trimmed = trim_vocabulary(build_encoder(deberta_config()), deberta_tokenizer(), SIZE)
+    ids = trimmed("[SEP]", add_special_tokens=False, split_special_tokens=True)["input_ids"]
+    assert trimmed.convert_ids_to_tokens(ids) == ["▁", "[", "S", "E", "P", "]"]

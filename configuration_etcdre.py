@@ -63,6 +63,7 @@ class EtcdreConfig(RelationConfig):
     link_threshold: float = 0.5
     fact_threshold: float = 0.5
     window_penalty: float = 0.0
+    rival_penalty: float = 0.0
     calibration_scale: float = 1.0
     calibration_shift: float = 0.0
 
@@ -70,7 +71,7 @@ class EtcdreConfig(RelationConfig):
         super().__post_init__(**kwargs)
         if self.encoding not in ("dialogue", "utterance"):
             raise ValueError(f'encoding must be "dialogue" or "utterance", not {self.encoding!r}')
-        if self.turn_causal and getattr(self.encoder_config, "conv_kernel_size", 0):
+        if self.turn_causal and getattr(self.encoder_config, "conv_kernel_size", 0) > 0:
             raise ValueError("turn_causal needs an encoder without a convolution, which would see the next turn")
         if self.reader_layers and self.hidden_size % self.reader_heads:
             raise ValueError(f"hidden_size {self.hidden_size} must divide by reader_heads {self.reader_heads}")

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from .configuration_etcdre import EtcdreConfig
 from .dialogue_entities import ListedEntities, WindowEntity
 from .dialogue_pairs import stated
@@ -27,6 +29,7 @@ class Claim(NamedTuple):
     object: int
     logit: float
     evidence: Span | None
+    behind: float = 0.0  # by how much its window's likeliest rival leads it
 
 
 class Reading(NamedTuple):
@@ -60,7 +63,21 @@ def reading_of(scored: ScoredScene, config: EtcdreConfig) -> Reading:
             evidence[row] = scored.evidence(row)
         claims.append(Claim(subject, relation, object_, float(scored.logits[row, column]), evidence[row]))
     mentions = [[scene.window.locate(*span) for span in entity.spans] for entity in scene.entities]
-    return Reading(scored.job.index, scene.entities, mentions, claims)
+    return Reading(scored.job.index, scene.entities, mentions, with_rivals(claims))
+
+
+def with_rivals(claims: list[Claim]) -> list[Claim]:
+    """Rivals share a relation and one end. A model unsure whose fact it is tends to claim it for both people."""
+    chances = sigmoid(np.array([claim.logit for claim in claims])).tolist()
+    of_subject: defaultdict[tuple[int, str], float] = defaultdict(float)
+    of_object: defaultdict[tuple[int, str], float] = defaultdict(float)
+    for (subject, relation, object_, *_), chance in zip(claims, chances, strict=True):
+        of_subject[subject, relation] = max(of_subject[subject, relation], chance)
+        of_object[object_, relation] = max(of_object[object_, relation], chance)
+    return [
+        claim._replace(behind=max(of_subject[claim[:2]], of_object[claim.object, claim.relation]) - chance)
+        for claim, chance in zip(claims, chances, strict=True)
+    ]
 
 
 class FactMerger:
@@ -88,7 +105,7 @@ class FactMerger:
                 if claim.relation != ALIAS_RELATION and subject is not object_:
                     sightings[subject, claim.relation, object_].append(claim)
         for claims in sightings.values():
-            claims.sort(key=lambda claim: -claim.logit)
+            claims.sort(key=self._strength, reverse=True)
         facts = [
             Fact(*key, score, self._evidence(key, claims))
             for key, claims in sightings.items()
@@ -137,10 +154,13 @@ class FactMerger:
             if name not in ambiguous:
                 self.groups.merge_short_name(name, [other for member in name.group for other in related[member]])
 
+    def _strength(self, claim: Claim) -> float:
+        return claim.logit - self.config.rival_penalty * claim.behind
+
     def _score(self, key: Key, claim: Claim) -> float:
         """A claim counts for less, the more windows had the chance to make it by mistake."""
         chances = min(MOST_CHANCES, *(sum(len(name.windows) for name in end.group) for end in key[::2]))
-        logit = claim.logit - self.config.window_penalty * math.log(chances)
+        logit = self._strength(claim) - self.config.window_penalty * math.log(chances)
         return (1 + math.tanh((self.config.calibration_scale * logit + self.config.calibration_shift) / 2)) / 2
 
     def _evidence(self, key: Key, claims: list[Claim]) -> list[Span]:

@@ -115,6 +115,7 @@ def _trace(model: RelationModel) -> Any:
     return graph
 
 
+@torch.no_grad()
 def _check(model: RelationModel, graph: Path, precision: str) -> None:
     """Compare the graph with its encoder, at another shape than the one traced."""
     inputs = _probe_inputs(model)

@@ -29,7 +29,7 @@ def tune_pairs(pipeline: Any, records: Sequence[Record]) -> None:
 
 
 def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
-    """The link threshold, the window penalty, the calibration and then the fact threshold, on one reading."""
+    """The link threshold, the two penalties, the calibration and then the fact threshold, on one reading."""
     config = pipeline.model.config
     read = pipeline.read([{"turns": record["turns"]} for record in records])
 
@@ -38,6 +38,7 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
 
     config.calibration_scale, config.calibration_shift, config.fact_threshold = 1.0, 0.0, 0.5
     _choose(config, "link_threshold", np.arange(0.1, 0.81, 0.1), lambda: (s := scores())["f1"] + s["link_f1"])
+    _choose(config, "rival_penalty", np.arange(0, 8.1, 2), lambda: _f_half(scores()))
     _choose(config, "window_penalty", np.arange(0, 1.51, 0.25), lambda: scores()["f1"])
 
     found_scores, truths = [], []

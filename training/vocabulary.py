@@ -41,7 +41,9 @@ def trim_vocabulary(encoder: Any, tokenizer: Any, size: int) -> Any:
 def _commonest(pieces: list[Any], first: int, size: int) -> list[int]:
     """Rows from `first` on: the alphabets' letters, a share of other characters, and words up to `size`."""
     ranked = sorted(range(first, len(pieces)), key=lambda row: -pieces[row][1])
-    letters, others, words = [], [], []
+    letters: list[int] = []
+    others: list[int] = []
+    words: list[int] = []
     for row in ranked:
         piece = pieces[row][0]
         if len(piece) == 1:

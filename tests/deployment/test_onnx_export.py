@@ -61,7 +61,7 @@ def test_a_float32_export_computes_what_its_model_does(tiny_checkpoints, tmp_pat
 def test_deberta_exports_at_any_length(tmp_path, turn_causal):
     labels = {"relations": ["per:siblings"], "hidden_size": 32, "turn_causal": turn_causal}
     model = EtcdreModel.from_encoder(EtcdreConfig(**labels), save_deberta(tmp_path / "encoder"))
-    model.gradient_checkpointing_enable()
+    model.enable_input_require_grads()  # as gradient checkpointing does
     original = model.companions()[1](model.eval(), EtcdreProcessor(deberta_tokenizer(), model.config), device="cpu")
     exported = etcdre.load(export_onnx(model, tmp_path / "onnx", int8=False))
     np.testing.assert_allclose(logits(exported), logits(original), atol=1e-4)

@@ -3,7 +3,7 @@
 import pytest
 
 from etcdre.dialogue_entities import WindowEntity
-from etcdre.dialogue_facts import Claim, FactMerger, Reading
+from etcdre.dialogue_facts import Claim, FactMerger, Reading, with_rivals
 from etcdre.speakers import is_personal_name
 
 TYPES = {"Oslo": "GPE", "Leeds": "GPE", "Mum": "STRING", "pilot": "STRING"}
@@ -27,7 +27,7 @@ def merge(config):
             ]
             span = {"turn": index, "start": 0, "end": 4}
             made = [Claim(names.index(s), f"per:{r}", names.index(o), logit, span) for s, r, o, logit in claims]
-            readings.append(Reading(index, entities, [[] for _ in names], made))
+            readings.append(Reading(index, entities, [[] for _ in names], with_rivals(made)))
         return FactMerger(config, None).record({"turns": TURNS}, readings)
 
     return run
@@ -87,6 +87,16 @@ def test_a_weak_claim_among_many_chances_is_dropped(merge, config):
     assert facts(merge([("Ana", "boss", "Tom", 1)])) == [("Ana", "boss", "Tom")]
     assert facts(merge([("Ana", "boss", "Tom", 1)], *quiet)) == []
     assert facts(merge([("Ana", "boss", "Tom", 3)], *quiet)) == [("Ana", "boss", "Tom")]
+
+
+def test_a_claim_loses_to_a_likelier_rival_in_its_window_only(merge, config):
+    sure, unsure = ("Ana", "place_of_residence", "Oslo", 4), ("Tom", "place_of_residence", "Oslo", 0.5)
+    assert len(facts(merge([sure, unsure]))) == 2
+    config.rival_penalty = 4.0
+    assert facts(merge([sure, unsure])) == [sure[:3]]
+    assert facts(merge([sure, ("Ana", "place_of_residence", "Leeds", 0.5)])) == [sure[:3]]
+    assert len(facts(merge([sure, (*unsure[:3], 3)]))) == 2
+    assert len(facts(merge([sure], [unsure]))) == 2
 
 
 def test_a_value_without_a_fact_is_no_entity(merge):

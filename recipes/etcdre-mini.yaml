@@ -1,4 +1,4 @@
-# The extended model on a small encoder. The bundled checkpoint is this in two stages: see etcdre-mini-stage1.
+# The extended model on a small encoder. etcdre-mini-bundled makes the bundled checkpoint from it.
 model: etcdre
 encoder: cross-encoder/nli-deberta-v3-xsmall
 train: [dialogre-v2-en, everyday, everyday-long]

@@ -11,7 +11,7 @@ from .configuration_etcdre import EtcdreConfig
 from .conversation import Conversation, related_types
 from .dialogue_inputs import Scene, graph_inputs, token_inputs
 from .dialogue_windows import Labels, Window, WindowLayout
-from .name_search import lowered, occurrences
+from .name_search import lowered_turns, occurrences
 from .processing_base import RelationProcessor
 from .records import InputError, Record, check_record
 from .speaker_lines import parse_transcript
@@ -84,7 +84,7 @@ class EtcdreProcessor(RelationProcessor):
 def _check_pairs(record: Record) -> None:
     """Without a list of entities, a name that is neither spoken nor a speaker's is a typing error."""
     names = dict.fromkeys(name for pair in record.get("pairs", []) for name in (pair["subject"], pair["object"]))
-    text = lowered("\n".join(f"{turn['speaker']}\n{turn['text']}" for turn in record["turns"])) if names else ""
+    text = lowered_turns(record["turns"]) if names else ""
     for name in names:
         if not any(occurrences(text, name)):
             raise InputError(f"the pair's {name!r} names no entity: it is not a speaker, and no turn says it")

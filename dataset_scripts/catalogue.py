@@ -127,6 +127,7 @@ DATA_SETS = {
         _ours("Long everyday dialogues"),
         {"train": ("everyday/train-long.jsonl",), "validation": ("everyday/validation-long.jsonl",)},
     ),
+    "everyday-test": DataSet(_ours("Held-out everyday dialogues"), {"test": ("everyday/test.jsonl",)}),
     "prose": DataSet(_ours("Prose without facts"), {split: (f"prose/{split}.jsonl",) for split in SPLITS}),
     "webnlg": DataSet(
         _webnlg("WebNLG"),

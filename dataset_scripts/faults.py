@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from etcdre.dataset_scripts.dialogre import NO_RELATION
-from etcdre.name_search import lowered, occurrences
+from etcdre.name_search import lowered_turns, occurrences
 from etcdre.records import InputError, Pair, Record
 
 
@@ -84,5 +84,5 @@ def _searchable(record: Record) -> tuple[str, Callable[[str], bool]]:
     """The text, and whether a model finds a phrase: in prose as an exact slice, in turns as words in any case."""
     if "text" in record:
         return record["text"], record["text"].__contains__
-    text = lowered("\n".join(f"{turn['speaker']}: {turn['text']}" for turn in record["turns"]))
+    text = lowered_turns(record["turns"])
     return text, lambda phrase: any(occurrences(text, phrase))

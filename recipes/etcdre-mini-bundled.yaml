@@ -1,5 +1,6 @@
 # The bundled checkpoint: etcdre-mini, cut down to stay under 80 MB.
 extends: etcdre-mini
+test: [dialogre-v2-en, everyday-test]
 config:
   use_case_feature: false  # the vocabulary has case
 task:

@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from .records import Turn
+
 Stretch = tuple[int, int]
 
 # One character for one, so that offsets hold: typographic marks are read as the plain ones.
@@ -19,6 +21,11 @@ _SAME_LENGTH = {**PLAIN_MARKS, ord("İ"): ord("i"), ord("\n"): ord("\n")}
 def lowered(text: str) -> str:
     """Lower case with plain quotation marks, and every offset kept."""
     return text.translate(_SAME_LENGTH).lower()
+
+
+def lowered_turns(turns: Iterable[Turn]) -> str:
+    """All that a conversation's names may be found in: its speakers' labels and its speech."""
+    return lowered("\n".join(f"{turn['speaker']}: {turn['text']}" for turn in turns))
 
 
 def inside_word(text: str, offset: int) -> bool:

@@ -101,6 +101,13 @@ def test_our_conversations_have_no_faults_and_no_split_repeats_another(name):
     assert labels.isdisjoint(DIALOGRE_RELATIONS) if name == TUTORIAL else labels <= set(DIALOGRE_RELATIONS)
 
 
+def test_held_out_dialogues_are_not_among_those_trained_or_tuned_on():
+    seen = {json.dumps(record["turns"]) for split in SPLITS[:2] for record in load_records("everyday", split=split)}
+    held_out = {json.dumps(record["turns"]) for record in load_records("everyday-test:test")}
+    assert len(held_out) == 160
+    assert held_out.isdisjoint(seen)
+
+
 @pytest.mark.parametrize("name", ["dialogre-v1", "dialogre-v2-en", "dialogre-v2-cn"])
 @pytest.mark.parametrize(("split", "size"), list(zip(SPLITS, (1073, 358, 357), strict=True)))
 def test_dialogre_keeps_all_that_its_scorer_reads(data_dir, name, split, size, caplog):

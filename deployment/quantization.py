@@ -25,7 +25,10 @@ CONSTANTS = {
 def quantize(model: Any) -> None:
     """Rewrite, in place, each product of an activation and a weight matrix."""
     onnx, graph = require("onnx"), model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
+    weights = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer if len(tensor.dims) == 2}
+    # The exporter leaves a weight untransposed if it is used twice, as DeBERTa's queries and keys are.
+    turned = [node for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights]
+    weights |= {node.output[0]: weights[node.input[0]].T for node in turned}
     constants: dict[str, np.ndarray] = dict(CONSTANTS)
     nodes, rounded = [], set()
     for node in graph.node:
@@ -36,11 +39,13 @@ def quantize(model: Any) -> None:
         if activation not in rounded:  # queries, keys and values share theirs
             rounded.add(activation)
             nodes += _round_tokens(activation)
-        matrix = onnx.numpy_helper.to_array(weights[weight])
+        matrix = weights[weight]
         scales = np.maximum(np.abs(matrix).max(axis=0), TINY) / WEIGHT_LEVELS
         constants |= {f"{weight}.int8": np.round(matrix / scales).astype(np.int8), f"{weight}.scales": scales}
         nodes += _multiply(activation, weight, node.output[0])
 
+    read = {name for node in nodes for name in node.input}
+    nodes = [node for node in nodes if node not in turned or node.output[0] in read]
     tensors = [*graph.initializer, *(onnx.numpy_helper.from_array(array, name) for name, array in constants.items())]
     used = {name for node in nodes for name in node.input}
     kept = [tensor for tensor in tensors if tensor.name in used]

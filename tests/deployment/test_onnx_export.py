@@ -85,7 +85,9 @@ def test_int8_stays_close(tiny_checkpoints, exports):
     assert exported(INPUTS["copylc"])["text"] == INPUTS["copylc"]
 
 
-def test_a_row_has_exactly_the_same_states_in_any_batch(exports):
+@pytest.mark.parametrize("threads", [1, 2, 8])  # with 2, the batch's rows run side by side
+def test_a_row_has_exactly_the_same_states_in_any_batch(exports, monkeypatch, threads):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
     model = etcdre.load(exports("copylc")).model
     alone, together = (model.processor(texts) for texts in (["Tom."], ["Tom.", "Ben.", INPUTS["copylc"]]))
     first, second = (
@@ -95,13 +97,18 @@ def test_a_row_has_exactly_the_same_states_in_any_batch(exports):
     assert len(second) > len(first) and torch.equal(first, second[: len(first)])
 
 
-def test_each_token_is_rounded_on_its_own_and_weights_cannot_overflow():
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_each_token_is_rounded_on_its_own_and_weights_cannot_overflow(is_transposed):
     onnx, rng = require("onnx"), np.random.default_rng(0)
     weight = rng.normal(size=(16, 8)).astype(np.float32)
     weight[:, 0] = 0
     x, y, z = (onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in "xyz")
     nodes = [onnx.helper.make_node("MatMul", ["x", "w"], [output]) for output in "yz"]
-    graph = onnx.helper.make_graph(nodes, "linear", [x], [y, z], [onnx.numpy_helper.from_array(weight, "w")])
+    stored = onnx.numpy_helper.from_array(weight, "w")
+    if is_transposed:
+        nodes.insert(0, onnx.helper.make_node("Transpose", ["turned"], ["w"], perm=[1, 0]))
+        stored = onnx.numpy_helper.from_array(weight.T, "turned")
+    graph = onnx.helper.make_graph(nodes, "linear", [x], [y, z], [stored])
     model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 23)], ir_version=10)
     quantize(model)
 
@@ -121,7 +128,7 @@ def test_threads_follow_torch_and_telemetry_is_off(exports):
         extract("Tom.")
     finally:
         torch.set_num_threads(threads)
-    assert extract.model.encoder._session.get_session_options().intra_op_num_threads == threads + 1
+    assert extract.model.encoder._sessions[threads + 1].get_session_options().intra_op_num_threads == threads + 1
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 

@@ -53,14 +53,15 @@ class Memory(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Memory"]) -> "Memory":
         """The windows of several batches as one, padded to the longest."""
-        length = max(part.mask.shape[1] for part in parts)
-        return Memory(*map(torch.cat, zip(*(part.padded(length) for part in parts), strict=True)))
+        return Memory(*map(_padded_together, zip(*parts, strict=True)))
 
-    def padded(self, length: int) -> "Memory":
-        more = length - self.mask.shape[1]
-        states = (F.pad(field, (0, 0, 0, more)) for field in (self.tokens, self.keys, self.values))
-        marks = (F.pad(field, (0, more)) for field in (self.copy_bias, self.mask, self.word_starts, self.word_ends))
-        return Memory._make([*states, self.summary, *marks])
+
+def _padded_together(batches: Sequence[Tensor]) -> Tensor:
+    widest = max(batch.shape[1:] for batch in batches)
+    joined = batches[0].new_zeros(sum(map(len, batches)), *widest)
+    for batch, rows in zip(batches, joined.split([len(batch) for batch in batches]), strict=True):
+        rows[tuple(map(slice, batch.shape))] = batch
+    return joined
 
 
 class CopyDecoder(nn.Module):

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -52,16 +53,16 @@ class Fact(NamedTuple):
 def reading_of(scored: ScoredScene, config: EtcdreConfig) -> Reading:
     scene = scored.scene
     reported_as = {inverse: relation for relation, inverse in config.inverses.items() if inverse != relation}
-    claims = []
+    relations, claims = config.relations, []  # a configuration's attributes are slow to read
     evidence: dict[int, Span | None] = {}
     rows, columns = (scored.logits > LOWEST_LOGIT).nonzero()
-    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        (subject, object_), relation = scene.pairs[row], config.relations[column]
+    for row, column, logit in zip(rows.tolist(), columns.tolist(), scored.logits[rows, columns].tolist(), strict=True):
+        (subject, object_), relation = scene.pairs[row], relations[column]
         if relation in reported_as:
             subject, relation, object_ = object_, reported_as[relation], subject
         if row not in evidence:
             evidence[row] = scored.evidence(row)
-        claims.append(Claim(subject, relation, object_, float(scored.logits[row, column]), evidence[row]))
+        claims.append(Claim(subject, relation, object_, logit, evidence[row]))
     mentions = [[scene.window.locate(*span) for span in entity.spans] for entity in scene.entities]
     return Reading(scored.job.index, scene.entities, mentions, with_rivals(claims))
 
@@ -75,7 +76,7 @@ def with_rivals(claims: list[Claim]) -> list[Claim]:
         of_subject[subject, relation] = max(of_subject[subject, relation], chance)
         of_object[object_, relation] = max(of_object[object_, relation], chance)
     return [
-        claim._replace(behind=max(of_subject[claim[:2]], of_object[claim.object, claim.relation]) - chance)
+        Claim(*claim[:5], max(of_subject[claim[:2]], of_object[claim.object, claim.relation]) - chance)
         for claim, chance in zip(claims, chances, strict=True)
     ]
 
@@ -84,7 +85,7 @@ class FactMerger:
     """Joins the names and the claims of windows. A whole conversation is merged at once, a stream window by window."""
 
     def __init__(self, config: EtcdreConfig, threshold: float | None, listed: ListedEntities | None = None) -> None:
-        self.config = config
+        self.config = SimpleNamespace(**vars(config))  # read for each claim, which a configuration is too slow for
         self.threshold = config.fact_threshold if threshold is None else threshold
         self.groups = EntityGroups(config, None if listed is None else listed.entities)
         self.listed = listed

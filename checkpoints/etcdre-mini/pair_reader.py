@@ -39,7 +39,7 @@ class ReaderLayer(nn.Module):
         queries = self.query(pairs).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         content = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
         scores = self.role_weights(pairs).unflatten(-1, (self.heads, -1)) @ roles.transpose(-1, -2)
-        scores = (scores + content.transpose(1, 2)).masked_fill(padding[:, None, None], -torch.inf)
+        scores = scores.add_(content.transpose(1, 2)).masked_fill_(padding[:, None, None], -torch.inf)
         weights = scores.softmax(-1)
         read = (weights.transpose(1, 2) @ values).transpose(1, 2).flatten(2)
         update = self.output(torch.cat([read, (weights @ roles).flatten(2)], dim=-1))

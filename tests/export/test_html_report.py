@@ -172,6 +172,12 @@ def test_the_picker_opens_prose_and_documents_without_facts(opened, call, prose)
     assert (page.find("#empty").text, page.arrows(), len(page.texts(".passage"))) == ("No facts found.", [], 3)
 
 
+def test_the_zoom_buttons_cover_none_of_the_graph(opened, call):
+    page = opened(call)
+    drawing = page.find("#graph").rect
+    assert page.find("#zoom").rect["y"] >= drawing["y"] + drawing["height"] - 1
+
+
 def test_a_report_of_nothing_says_so(opened):
     assert opened([]).find("h1").text == "No documents"
 

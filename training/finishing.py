@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from etcdre.dataset_scripts import describe
-from etcdre.loading import find_checkpoint, load, load_model
+from etcdre.loading import load, load_model
 from etcdre.model_card import weights_digest
 from etcdre.modeling_base import RelationModel
 from etcdre.records import Record
@@ -20,11 +20,9 @@ logger = logging.getLogger(__name__)
 SHARD_SIZE = "44MB"  # under the size at which git hosts start to object
 
 
-def card_of(recipe: Recipe) -> dict[str, Any]:
+def card_of(recipe: Recipe, inherited: dict[str, Any]) -> dict[str, Any]:
     """What the card says before there are scores. A fine-tuned model inherits its parent's data, and its limits."""
-    parent = {}
-    if recipe.init_from:
-        parent = json.loads((find_checkpoint(recipe.init_from) / "config.json").read_bytes()).get("card", {})
+    parent = inherited if recipe.init_from else {}
     described = [*parent.get("data", []), *(describe(spec) for spec in recipe.train)]
     data = list({json.dumps(entry, sort_keys=True): entry for entry in described}.values())
     base_model = parent.get("base_model") if recipe.init_from else recipe.encoder and _public(recipe.encoder)
@@ -44,7 +42,7 @@ def finish(
         # First, so that the thresholds and the scores are those of the weights that ship.
         for parameter in model.parameters():
             parameter.data = parameter.data.half().float()
-    model.config.card = card_of(recipe)
+    model.config.card = card_of(recipe, model.config.card)
     _save(model, recipe)
 
     logger.info("Tuning thresholds")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from transformers import TrainingArguments, set_seed
@@ -44,6 +45,9 @@ def train(recipe: Recipe) -> Path:
 
     with quiet_transformers():
         best = folder.finished()
+        if recipe.init_from and (own := best or folder.last_checkpoint()):
+            # The parent may be another model by now: an upgrade can replace a bundled one.
+            task.recipe = replace(recipe, init_from=str(own))
         set_seed(args.seed)
         pipeline = _build(task)  # for a finished run too: a Task may learn from its data here what `tune` needs
         _check_held_out(pipeline, data)
@@ -83,7 +87,7 @@ def _build(task: Task) -> RelationPipeline:
     if config.encoder_config is not None:
         known = {*type(config.encoder_config)().to_dict(), *config.encoder_config.attribute_map}
         refuse_unknown(recipe.encoder_config, known, "encoder_config key")
-    config.card = card_of(recipe)
+    config.card = card_of(recipe, config.card)
     return pipeline
 
 

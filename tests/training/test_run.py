@@ -111,6 +111,22 @@ def test_fine_tuning_starts_from_the_parent_and_keeps_its_data_on_the_card(
     assert [entry["title"] for entry in tuned.config.card["data"]] == [f"{model}.jsonl", "mine.jsonl"]
 
 
+@both_models
+def test_fine_tuning_resumes_without_its_parent(model, tiny_recipes, tiny_checkpoints, tmp_path):
+    parent = shutil.copytree(tiny_checkpoints(model), tmp_path / "parent")
+    command = [tiny_recipes[model], "--init_from", str(parent), "--task.freeze_word_embeddings", "--output_dir"]
+    whole, stopped = tmp_path / "whole", tmp_path / "stopped"
+    assert main([*command, str(whole)]) == 0
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        interrupt(monkeypatch, "training_step", 7)
+        assert main([*command, str(stopped)]) == 130
+    shutil.rmtree(parent)
+    for _ in ("resumed", "finished"):
+        assert main([*command, str(stopped)]) == 0
+        for name in ("model.safetensors", "config.json", "README.md"):
+            assert (whole / name).read_bytes() == (stopped / name).read_bytes()
+
+
 def test_a_folder_of_other_work_is_refused_and_left_alone(
     tiny_recipes, tiny_checkpoints, tiny_encoder, tmp_path, capsys
 ):

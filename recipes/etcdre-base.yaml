@@ -8,8 +8,6 @@ encoder_config:
 config:
   hidden_size: 768
   use_case_feature: false  # the vocabulary has case
-task:
-  repeat_pairs: 1
 head_learning_rate: 3.0e-4
 training:
   num_train_epochs: 14

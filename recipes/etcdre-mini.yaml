@@ -1,17 +1,16 @@
-# The extended model on a small encoder. etcdre-mini-bundled makes the bundled checkpoint from it.
+# The bundled checkpoint: the extended model on a small encoder.
 model: etcdre
-encoder: cross-encoder/nli-deberta-v3-xsmall
+encoder: sentence-transformers/all-MiniLM-L12-v2
 train: [dialogre-v2-en, everyday, everyday-long]
 validation: [dialogre-v2-en, everyday, everyday-long]
-test: [dialogre-v2-en]
+test: [dialogre-v2-en, everyday-test]
 average_checkpoints: true
 half_precision_weights: true
 encoder_config:
   attention_probs_dropout_prob: 0.0  # drawing its random numbers is slow on a CPU
 task:
-  repeat_pairs: 2
   prefix: 0.2
-  recast_pairs: 0.15
+  recast_pairs: 0.25
   recast: 0.6
   name_speakers: 0.4
   recognised_speech: 0.1
@@ -24,8 +23,9 @@ card:
     your own relations, run `etcdre train etcdre-finetune --train train.jsonl --validation validation.jsonl`.
 head_learning_rate: 6.0e-4
 training:
-  num_train_epochs: 8
+  num_train_epochs: 9
+  eval_delay: 3
   per_device_train_batch_size: 16
-  learning_rate: 1.4e-4
+  learning_rate: 1.7e-4
   warmup_steps: 0.06
   weight_decay: 0.01

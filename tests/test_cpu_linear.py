@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 from torch.nn import functional as F
@@ -33,3 +36,21 @@ def test_layers_are_plain_again_afterwards():
         raise KeyError
     assert type(model[0]) is torch.nn.Linear
     torch.testing.assert_close(inside, model(inputs))
+
+
+MANY_SHAPES = """
+import psutil, torch
+from etcdre.cpu_linear import linear
+
+inputs, weight, sizes = torch.randn(1000, 384), torch.randn(384, 384), []
+with torch.inference_mode():
+    for rows in range(1000, 100, -1):
+        linear(inputs[:rows], weight)
+        sizes.append(psutil.Process().memory_info().rss)
+print((sizes[-1] - sizes[100]) / 1e6)
+"""
+
+
+def test_memory_does_not_grow_with_the_number_of_shapes():
+    run = subprocess.run([sys.executable, "-P", "-c", MANY_SHAPES], capture_output=True, text=True, check=True)
+    assert float(run.stdout) < 30

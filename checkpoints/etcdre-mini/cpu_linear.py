@@ -1,5 +1,6 @@
 """Linear layers through oneDNN. PyTorch sends float32 to MKL, which leaves half of an AMD core's AVX-512 idle."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,11 @@ from torch.nn import functional as F
 # The operator is the one that `torch.compile` emits for a linear layer on a CPU.
 HAS_ONEDNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 SMALLEST_PRODUCT = 2**22  # multiplications; a smaller product does not repay the kernel made for each new shape
+
+# oneDNN and PyTorch's wrapper of it each keep the kernels of 1,024 shapes, which comes to 500 MB over a corpus.
+# A batch needs only its own few. Both read their limit at their first use.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -75,7 +75,6 @@ def comparable(subject, relation, object_):
 
 
 KNOWN_ERRORS = {
-    "birthplace": 'it takes the answer "Nice." for a second birthplace',
     "first name of a speaker": "it misses what is said of a present speaker in the third person",
 }
 MARKS = {name: pytest.mark.xfail(reason=reason, strict=True) for name, reason in KNOWN_ERRORS.items()}

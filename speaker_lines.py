@@ -7,13 +7,19 @@ from .records import InputError, Turn
 from .speaker_choice import speaker_labels
 from .speaker_labels import LabelKind, label_kind
 from .transcript_lines import Label, Line, opening_time, text_lines
-from .turn_joining import Fragment, join_turns
+from .turn_joining import UNKNOWN_SPEAKER, Fragment, join_turns
 
 LONGEST_INTRODUCTION = 2000  # characters in whole sentences above the first speaker
 
 NO_SPEAKERS = 'names no speakers: start each turn with "Name: ", or read prose with the model copylc-mini'
 
 _RUN_IN_TURN = re.compile(r"(?<=[.?!])(?<!\b[DM][rs]\.)(?<!\b[A-Z]\.) (?P<name>[A-Z][\w' -]{0,40}+)(?=: [A-Z])")
+_NOTES_TITLE = re.compile(
+    r"\W{0,4}(?:(?:ai|call|key|meeting|open|suggested) ){0,2}"
+    r"(?:action (?:item|point)|action|decision|follow[- ]?up|highlight|minute|next step|note|point|recap|summary"
+    r"|takeaway|task|to[- ]?do)s?(?: (?:and|&) [\w -]{1,30})? ?(?::(?P<text>.*))?",
+    re.IGNORECASE,
+)
 _STAGE_DIRECTION = re.compile(r"\[[^\[\]]*+\]|\([^()]*+\)|\*[^*]++\*|_[^_]++_")
 
 
@@ -34,7 +40,7 @@ def parse_transcript(text: str) -> list[Turn]:
             lines, labels = unfolded, found
     start = lines.index(labels[0].line)
     _refuse_prose(lines[:start], lines[start:], labels)
-    return join_turns(line_fragments(lines[start:], labels))
+    return join_turns(line_fragments(lines[start:], _with_notes(lines[start:], labels)))
 
 
 def line_fragments(lines: list[Line], labels: list[Label]) -> Iterator[Fragment]:
@@ -52,6 +58,31 @@ def line_fragments(lines: list[Line], labels: list[Label]) -> Iterator[Fragment]
                 is_spoken = bool(line.runs_on_from) and said.startswith("(")
             if is_spoken or not _STAGE_DIRECTION.fullmatch(said):
                 yield Fragment(None, said, line.time if time is None else time)
+
+
+def _with_notes(lines: list[Line], labels: list[Label]) -> list[Label]:
+    """A section such as "Action items" is not what the speaker above it said, nor is its "- Ana: book a room" Ana's."""
+    label_at = {label.line.number: label for label in labels}
+    found: list[Label] = []
+    in_notes = awaits_speech = False
+    for line in lines:
+        label = label_at.get(line.number)
+        if title := not awaits_speech and _notes_title(line, label):
+            in_notes, label = True, Label(line, UNKNOWN_SPEAKER, LabelKind.HEADING, title["text"] or "", None)
+        elif in_notes and line.is_marked > labels[0].line.is_marked:
+            label = None
+        elif label:
+            in_notes = False
+        found += [label] if label else []
+        awaits_speech = label is not None and not (label.said or in_notes)
+    return found
+
+
+def _notes_title(line: Line, label: Label | None) -> re.Match[str] | None:
+    title = _NOTES_TITLE.fullmatch(line.text) if line.is_heading or line.after_gap else None
+    # "Note: I was late" may be the speaker's next paragraph, and "Task: ..." the turn of someone called so.
+    is_speech = title and title["text"] and not line.is_heading and (label or not line.is_bold)
+    return None if is_speech else title
 
 
 def _own_line(match: re.Match[str]) -> str:

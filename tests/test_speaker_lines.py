@@ -236,6 +236,40 @@ def test_markdown_and_stage_directions_are_not_speech():
     assert said(parse_transcript(text + "Ben (laughing): Since when?\n*sighs*\nAna: Since May.")) == TALK
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "## Action items\n",
+        "\nAction Items:\n",
+        "\n**Meeting summary**\n\n",
+        "\nNEXT STEPS\n",
+        "\n### ✅ Notes & to-dos\n",
+    ],
+)
+@pytest.mark.parametrize("layout", ["{}: {}\n", "**{}:** {}\n\n", "{}  0:12\n{}\n\n"])
+def test_notes_below_the_talk_are_not_the_last_speakers(title, layout):
+    talk = "".join(layout.format(*turn) for turn in TALK)
+    turns = parse_transcript(talk + title + "- Ask my boss Kim.\n- Ben: book a room.\n")
+    assert said(turns) == [*TALK, ("Unknown speaker", "Ask my boss Kim. Ben: book a room.")]
+
+
+def test_the_talk_goes_on_after_notes():
+    turns = parse_transcript(PLAIN + "\n**Decision:** Kim leads.\n\nBen: Good.\nThanks.\n\n## Next steps\n\nAna: Bye.")
+    assert said(turns) == [*TALK, ("Unknown speaker", "Kim leads."), ("Ben", "Good. Thanks."), ("Ana", "Bye.")]
+
+
+@pytest.mark.parametrize(
+    ("ending", "spoken"),
+    [
+        ("Ben: Two things.\nNext steps:\nI call Kim.", "Two things. Next steps: I call Kim."),
+        ("Ben: Fine.\n\nNote: I was late.", "Fine. Note: I was late."),
+        ("Ben:\n\nAction items", "Action items"),
+    ],
+)
+def test_a_speaker_may_talk_of_notes(ending, spoken):
+    assert said(parse_transcript(PLAIN + ending)) == [*TALK, ("Ben", spoken)]
+
+
 def test_chinese():
     turns = parse_transcript("时间：五月四日\n小王：我哥哥住在\n北京。\n小李：真的吗？")
     assert said(turns) == [("小王", "我哥哥住在北京。"), ("小李", "真的吗？")]

@@ -1,6 +1,6 @@
 # The extended model on a base-size encoder. To leave out the extra data, add
 # --train dialogre-v2-en --validation dialogre-v2-en --test dialogre-v2-en.
-extends: etcdre-mini
+extends: etcdre-minilm
 encoder: FacebookAI/roberta-base
 half_precision_weights: false
 encoder_config:

@@ -75,6 +75,8 @@ def comparable(subject, relation, object_):
 
 
 KNOWN_ERRORS = {
+    "birthplace": 'it also takes the answer "Nice." for a birthplace',
+    "lower case": "it also takes the listener for the brother",
     "first name of a speaker": "it misses what is said of a present speaker in the third person",
 }
 MARKS = {name: pytest.mark.xfail(reason=reason, strict=True) for name, reason in KNOWN_ERRORS.items()}

@@ -14,6 +14,7 @@ from etcdre.metrics.relation_f1.relation_f1 import relation_f1
 from etcdre.records import Record
 from etcdre.training.dialogue_evaluation import gold_labels, label_lists, pair_logits
 
+ENOUGH_PRECISION = 0.85
 FEWEST_TO_CALIBRATE = 40
 LOWEST_CALIBRATED_SCORE = 0.1  # users look at likely facts, so the crowd of unlikely ones must not shape the fit
 
@@ -49,7 +50,12 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
         truths += judge_facts(found, gold, config.inverses)
     if len(truths) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
         config.calibration_scale, config.calibration_shift = fit_calibration(found_scores, truths)
-    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: _f_half(scores()))
+    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: threshold_merit(scores()))
+
+
+def threshold_merit(scores: dict[str, Any]) -> float:
+    """Precision comes first until it is high enough, and F1 from there: F0.5 alone would go on giving up facts."""
+    return 1 + scores["f1"] if scores["precision"] >= ENOUGH_PRECISION else _f_half(scores)
 
 
 def _f_half(scores: dict[str, Any]) -> float:

@@ -20,8 +20,8 @@ _BYTE = re.compile(r"<0x[0-9A-F]{2}>")  # unused, as unknown characters are not 
 def trim_vocabulary(encoder: Any, tokenizer: Any, size: int) -> Any:
     """Keep the embeddings of `size` common pieces, and return their tokenizer. Other words split into more pieces."""
     layout = json.loads(tokenizer.backend_tokenizer.to_str())
-    if layout["model"]["type"] != "Unigram":
-        raise InputError(f"vocabulary_size needs a Unigram tokenizer, and this one is {layout['model']['type']}")
+    if (kind := layout["model"]["type"]) != "Unigram":
+        raise InputError(f"task.vocabulary_size needs a Unigram tokenizer, and this one is {kind}: set it to 0")
     pieces = layout["model"]["vocab"]
     roles = {role: getattr(tokenizer, role) for role in ("cls_token", "sep_token", "pad_token", "unk_token")}
     opening = range(max(tokenizer.convert_tokens_to_ids(list(roles.values()))) + 1)

@@ -10,7 +10,7 @@ from etcdre.training import dialogue_rewrites as rewrites
 from etcdre.training.dialogue_evaluation import evaluate
 from etcdre.training.dialogue_examples import Labeller
 from etcdre.training.dialogue_labels import inherit_weights, label_settings
-from etcdre.training.dialogue_tuning import fit_calibration
+from etcdre.training.dialogue_tuning import fit_calibration, threshold_merit
 
 
 @pytest.fixture
@@ -172,3 +172,15 @@ def test_a_speakers_facts_are_also_taught_of_their_name(make_pipeline, labelled)
         for relation in label.relations
     }
     assert taught == {*triples(labelled), ("Ana", "per:siblings", "Tom Lee")}
+
+
+@pytest.mark.parametrize(
+    ("worse", "better"),
+    [((0.91, 0.61), (0.86, 0.70)), ((0.80, 0.80), (0.86, 0.60)), ((0.60, 0.70), (0.75, 0.50)), ((0, 0), (0.5, 0.1))],
+)
+def test_a_threshold_needs_enough_precision_and_then_the_best_f1(worse, better):
+    def merit(precision, recall):
+        f1 = 2 * precision * recall / (precision + recall or 1)
+        return threshold_merit({"precision": precision, "recall": recall, "f1": f1})
+
+    assert merit(*worse) < merit(*better)

@@ -50,12 +50,20 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
         truths += judge_facts(found, gold, config.inverses)
     if len(truths) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
         config.calibration_scale, config.calibration_shift = fit_calibration(found_scores, truths)
-    _choose(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), lambda: threshold_merit(scores()))
+    by_threshold = {}
+    for threshold in np.arange(0.5, 0.81, 0.05).round(2).tolist():
+        config.fact_threshold = threshold
+        by_threshold[threshold] = scores()
+    config.fact_threshold = best_threshold(by_threshold)
 
 
-def threshold_merit(scores: dict[str, Any]) -> float:
-    """Precision comes first until it is high enough, and F1 from there: F0.5 alone would go on giving up facts."""
-    return 1 + scores["f1"] if scores["precision"] >= ENOUGH_PRECISION else _f_half(scores)
+def best_threshold(scores: dict[float, dict[str, Any]]) -> float:
+    """The best by F0.5, or a lower one with a better F1 that is still precise enough."""
+    strict = max(scores, key=lambda threshold: _f_half(scores[threshold]))
+    lower = [
+        threshold for threshold, at in scores.items() if threshold < strict and at["precision"] >= ENOUGH_PRECISION
+    ]
+    return max([*lower, strict], key=lambda threshold: scores[threshold]["f1"])
 
 
 def _f_half(scores: dict[str, Any]) -> float:

@@ -10,7 +10,7 @@ from etcdre.training import dialogue_rewrites as rewrites
 from etcdre.training.dialogue_evaluation import evaluate
 from etcdre.training.dialogue_examples import Labeller
 from etcdre.training.dialogue_labels import inherit_weights, label_settings
-from etcdre.training.dialogue_tuning import fit_calibration, threshold_merit
+from etcdre.training.dialogue_tuning import best_threshold, fit_calibration
 
 
 @pytest.fixture
@@ -175,12 +175,14 @@ def test_a_speakers_facts_are_also_taught_of_their_name(make_pipeline, labelled)
 
 
 @pytest.mark.parametrize(
-    ("worse", "better"),
-    [((0.91, 0.61), (0.86, 0.70)), ((0.80, 0.80), (0.86, 0.60)), ((0.60, 0.70), (0.75, 0.50)), ((0, 0), (0.5, 0.1))],
+    ("curve", "expected"),
+    [
+        ([(0.84, 0.71), (0.86, 0.69), (0.92, 0.61)], 0.6),  # precision to spare goes to recall
+        ([(0.75, 0.70), (0.78, 0.55), (0.88, 0.34)], 0.5),  # but is not bought at any price
+        ([(0.60, 0.70), (0.75, 0.50), (0.76, 0.30)], 0.6),
+        ([(0, 0), (0, 0), (0, 0)], 0.5),
+    ],
 )
-def test_a_threshold_needs_enough_precision_and_then_the_best_f1(worse, better):
-    def merit(precision, recall):
-        f1 = 2 * precision * recall / (precision + recall or 1)
-        return threshold_merit({"precision": precision, "recall": recall, "f1": f1})
-
-    assert merit(*worse) < merit(*better)
+def test_the_fact_threshold_favours_precision_until_there_is_enough(curve, expected):
+    scores = [{"precision": p, "recall": r, "f1": 2 * p * r / (p + r or 1)} for p, r in curve]
+    assert best_threshold(dict(zip((0.5, 0.6, 0.7), scores, strict=True))) == expected

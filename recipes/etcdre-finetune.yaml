@@ -9,6 +9,6 @@ head_learning_rate: 1.0e-3
 training:
   num_train_epochs: 8
   per_device_train_batch_size: 8
-  learning_rate: 1.0e-4
+  learning_rate: 5.0e-5
   warmup_steps: 0.1
   weight_decay: 0.01

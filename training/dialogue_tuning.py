@@ -50,11 +50,7 @@ def tune_facts(pipeline: Any, records: Sequence[Record]) -> None:
         truths += judge_facts(found, gold, config.inverses)
     if len(truths) >= FEWEST_TO_CALIBRATE and len(set(truths)) == 2:
         config.calibration_scale, config.calibration_shift = fit_calibration(found_scores, truths)
-    by_threshold = {}
-    for threshold in np.arange(0.5, 0.81, 0.05).round(2).tolist():
-        config.fact_threshold = threshold
-        by_threshold[threshold] = scores()
-    config.fact_threshold = best_threshold(by_threshold)
+    config.fact_threshold = best_threshold(_sweep(config, "fact_threshold", np.arange(0.5, 0.81, 0.05), scores))
 
 
 def best_threshold(scores: dict[float, dict[str, Any]]) -> float:
@@ -93,8 +89,14 @@ def fit_calibration(scores: Sequence[float], truths: Sequence[bool]) -> tuple[fl
 def _choose(config: Any, setting: str, values: Iterable[float], score: Callable[[], float]) -> None:
     """Set the value that scores best; among equals, the nearest to the present one."""
     present = getattr(config, setting)
-    results = []
+    scores = _sweep(config, setting, values, score)
+    setattr(config, setting, max(scores, key=lambda value: (scores[value], -abs(value - present), value)))
+
+
+def _sweep(config: Any, setting: str, values: Iterable[float], measure: Callable[[], Any]) -> dict[float, Any]:
+    """What is measured with each value. The setting is left at the last."""
+    results = {}
     for value in (round(float(value), 3) for value in values):
         setattr(config, setting, value)
-        results.append((score(), -abs(value - present), value))
-    setattr(config, setting, max(results)[2])
+        results[value] = measure()
+    return results

@@ -64,13 +64,8 @@ class ShardedPipeline:
             return []
         try:
             with self.pipeline.inference():
-                if work == "extract":
-                    return list(self.pipeline.extract(records, progress=progress, **options))
-                logits = []
-                for record, own in zip(records, self.pipeline.logits_by_turn(records), strict=True):
-                    logits.append(own)
-                    progress(characters(record))
-                return logits
+                run = self.pipeline.extract if work == "extract" else self.pipeline.logits_by_turn
+                return list(run(records, progress=progress, **options))
         except InputError as error:
             return str(error)
 

@@ -12,7 +12,7 @@ from .dialogue_pairs import PairScores, logits_by_turn, prefix_jobs
 from .dialogue_scoring import ScoredScene, score_jobs, whole_windows
 from .dialogue_stream import DialogueStream
 from .pipeline_base import RelationPipeline
-from .records import Record
+from .records import Record, characters
 
 PREFIX_RECORDS = 64  # the prefixes of this many dialogues are in memory at once
 
@@ -72,7 +72,9 @@ class DialogueRelationPipeline(RelationPipeline):
         listed = None if conversation.finds_entities else conversation.listed
         return FactMerger(self.model.config, threshold, listed).record(conversation.record, read)
 
-    def logits_by_turn(self, records: list[Record]) -> Iterator[np.ndarray]:
+    def logits_by_turn(
+        self, records: list[Record], progress: Callable[[int], None] | None = None
+    ) -> Iterator[np.ndarray]:
         """For each record with `pairs`, the `(pairs, turns, relations)` logits after each turn: what F1c scores."""
         for first in range(0, len(records), PREFIX_RECORDS):
             conversations = [self.processor.conversation(record) for record in records[first : first + PREFIX_RECORDS]]
@@ -81,4 +83,6 @@ class DialogueRelationPipeline(RelationPipeline):
             with self.inference():
                 for scored in score_jobs(self.model, self.processor, jobs):
                     scenes[scored.job.conversation].append(scored)
+            if progress is not None:
+                progress(sum(characters(conversation.record) for conversation in conversations))
             yield from (logits_by_turn(conversation, scenes[conversation]) for conversation in conversations)

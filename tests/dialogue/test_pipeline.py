@@ -100,3 +100,9 @@ def test_listed_entities_keep_the_user_s_own_fields(make_pipeline, record):
     entities = [{"name": "Tom", "type": "PER", "crm": 1}, {"name": "friend", "type": "PER", "crm": 2}]
     result = pipeline({"turns": record["turns"], "entities": entities})
     assert sorted(entity["crm"] for entity in result["entities"] if "crm" in entity) == [1, 2]
+
+
+def test_records_scored_together_by_turn_count_as_progress_together(make_pipeline, record):
+    reported = []
+    next(make_pipeline().logits_by_turn([record] * 3, reported.append))
+    assert reported == [3 * sum(len(turn["text"]) for turn in record["turns"])]

@@ -2,16 +2,31 @@
 
 import math
 import random
+import sys
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from torch.utils.data import Dataset
+import torch
+from torch.utils.data import DataLoader, Dataset
 
 from etcdre.records import InputError
 from etcdre.training.task import Example, Task
 
 # Lengths are sorted with this much noise, so that an example meets other neighbours in each epoch.
 LENGTH_NOISE = 0.05
+
+
+class _Epochs(Dataset[list[Example]]):
+    """Item i is all the examples of epoch i."""
+
+    def __init__(self, task: Task, seed: int) -> None:
+        self.task, self.seed = task, seed
+
+    def __getitem__(self, epoch: int) -> list[Example]:
+        rng = random.Random(f"examples {self.seed} {epoch}")
+        records = (record for records in self.task.train.values() for record in records)
+        return [example for record in records for example in self.task.examples(record, rng)]
 
 
 class EpochBatches(Dataset[list[Example]]):
@@ -21,16 +36,30 @@ class EpochBatches(Dataset[list[Example]]):
     epoch fixes the number of batches, and every epoch spreads all of its examples evenly over that many.
     """
 
-    def __init__(self, task: Task, *, batch_size: int, seed: int, process: int = 0, processes: int = 1) -> None:
+    def __init__(
+        self,
+        task: Task,
+        *,
+        batch_size: int,
+        seed: int,
+        process: int = 0,
+        processes: int = 1,
+        workers: int = 0,
+        epochs: int | None = None,
+    ) -> None:
         self.task, self.seed, self.process, self.processes = task, seed, process, processes
-        examples = self._examples(0)
+        self.workers, self.epochs = workers, epochs or sys.maxsize
+        self.coming = self._draw_from(0)
+        examples = self._examples()
         self.steps = math.ceil(len(examples) / (batch_size * processes))
         self.epoch, self.batches = 0, self._group(examples, 0)
 
     def set_epoch(self, epoch: int) -> None:
         if epoch != self.epoch:
             self.batches = []  # one epoch in memory at a time
-            self.epoch, self.batches = epoch, self._group(self._examples(epoch), epoch)
+            if epoch != self.epoch + 1:
+                self.coming = self._draw_from(epoch)
+            self.epoch, self.batches = epoch, self._group(self._examples(), epoch)
 
     def __len__(self) -> int:
         return self.steps
@@ -38,10 +67,21 @@ class EpochBatches(Dataset[list[Example]]):
     def __getitem__(self, index: int) -> list[Example]:
         return self.batches[index]
 
-    def _examples(self, epoch: int) -> list[Example]:
-        rng = random.Random(f"examples {self.seed} {epoch}")
-        records = (record for records in self.task.train.values() for record in records)
-        examples = [example for record in records for example in self.task.examples(record, rng)]
+    def _draw_from(self, first: int) -> Iterator[list[Example]]:
+        """Each epoch's examples in turn. Workers draw whole epochs ahead, so their number changes no example."""
+        loader = DataLoader(
+            _Epochs(self.task, self.seed),
+            sampler=range(first, self.epochs),
+            batch_size=None,
+            collate_fn=list,
+            num_workers=self.workers,
+            prefetch_factor=1 if self.workers else None,
+            generator=torch.Generator(),  # or it would draw from the stream that dropout uses
+        )
+        return iter(loader)
+
+    def _examples(self) -> list[Example]:
+        examples = next(self.coming)
         if not examples:
             raise InputError("the training data gives no example to learn from")
         return examples

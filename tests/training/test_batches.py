@@ -50,3 +50,8 @@ def test_batches_weighed_by_length_hold_about_equally_many_tokens():
     tokens = [sum(map(len, batch)) for batch in batches]
     assert sum(map(len, batches)) == len(made)
     assert max(tokens) - min(tokens) <= 2 * max(map(len, made))
+
+
+@pytest.mark.parametrize("number", [0, 1, 3])
+def test_workers_change_no_batch(number):
+    assert epoch(number, batch_size=8, workers=2, epochs=4)[0] == epoch(number, batch_size=8)[0]

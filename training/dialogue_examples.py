@@ -38,6 +38,7 @@ class DialogueExample:
     scene: Scene
     labels: list[PairLabel]
     tags: np.ndarray
+    is_excerpt: bool = False  # its pairs have no gold answer: only a teacher's
 
     def __len__(self) -> int:
         return len(self.scene.window)
@@ -157,7 +158,8 @@ def label_tensors(examples: Sequence[DialogueExample], config: EtcdreConfig) -> 
         tags[index, : len(example)] = example.tags
         for row, label in enumerate(example.labels, first):
             relations[row, label.relations], triggers[row, label.trigger_tokens] = 1, True
-            relation_weights[row], gate_weights[row] = label.weight, 1
+            if not example.is_excerpt:
+                relation_weights[row], gate_weights[row] = label.weight, 1
         first += example.scene.padded_pairs
     arrays = {
         "relations": relations,
@@ -167,3 +169,12 @@ def label_tensors(examples: Sequence[DialogueExample], config: EtcdreConfig) -> 
         "tags": tags,
     }
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def teacher_weights(examples: Sequence[DialogueExample]) -> Tensor:
+    """How much a teacher's answer counts for each pair. It answers for unlabelled pairs too."""
+    weights: list[float] = []
+    for example in examples:
+        weights += [max(label.weight, UNRELATED_WEIGHT) for label in example.labels]
+        weights += [0.0] * (example.scene.padded_pairs - len(example.labels))
+    return torch.tensor(weights)

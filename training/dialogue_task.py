@@ -2,7 +2,7 @@
 
 import logging
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -22,9 +22,10 @@ from etcdre.relation_scheme import with_inverses
 from etcdre.speakers import fold
 from etcdre.training import dialogue_evaluation as evaluation
 from etcdre.training import dialogue_rewrites as rewrites
-from etcdre.training.dialogue_examples import DialogueExample, Labeller, label_tensors
+from etcdre.training.dialogue_examples import DialogueExample, Labeller, label_tensors, teacher_weights
 from etcdre.training.dialogue_labels import inherit_weights, label_settings
 from etcdre.training.dialogue_tuning import tune_facts, tune_pairs
+from etcdre.training.distillation import Teacher, excerpt
 from etcdre.training.recipe import check_settings
 from etcdre.training.task import Task
 from etcdre.training.vocabulary import trim_vocabulary
@@ -32,6 +33,7 @@ from etcdre.training.vocabulary import trim_vocabulary
 logger = logging.getLogger(__name__)
 
 MOST_DECOYS = 2
+RECAST_EXCERPTS = 0.4
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Settings:
     repeat_pairs: int = 1  # how often an epoch reads each record with `pairs`
     vocabulary_size: int = 0  # if set, the encoder keeps only this many of its commonest pieces
     freeze_word_embeddings: bool = False
+    teacher: str | None = None  # a checkpoint whose answers are learnt beside the gold ones
+    excerpts: int = 0  # of each record with `pairs`, in each epoch, for the teacher alone to label
 
 
 class DialogueTask(Task):
@@ -55,6 +59,8 @@ class DialogueTask(Task):
         recipe = self.recipe
         check_settings(recipe.task, Settings, "task key")
         self.settings = Settings(**recipe.task)
+        if self.settings.excerpts and not self.settings.teacher:
+            raise InputError("task.excerpts needs a task.teacher to label them")
         inverses = recipe.config.get("inverses", {})
         self.train = {spec: [_prepared(record, inverses, spec) for record in data] for spec, data in self.train.items()}
         records = [record for data in self.train.values() for record in data]
@@ -82,6 +88,10 @@ class DialogueTask(Task):
         self.config = config = model.config
         self.processor, self.related = EtcdreProcessor(tokenizer, config), related_types(config)
 
+        self.teacher = Teacher(self.settings.teacher, self.processor) if self.settings.teacher else None
+        if self.teacher:
+            config.card = config.card | {"data": [*config.card.get("data", []), *self.teacher.data]}
+
         exhaustive = [record for record in records if "pairs" not in record]
         self.names = rewrites.NamePool(exhaustive or records, self.settings.recast_types, config.speaker_type)
         entities = (entity for record in exhaustive for entity in record["entities"])
@@ -94,7 +104,18 @@ class DialogueTask(Task):
 
     def examples(self, record: Record, rng: random.Random) -> list[DialogueExample]:
         readings = self.settings.repeat_pairs if "pairs" in record else 1
-        return [example for _ in range(readings) for example in self._read(record, rng)]
+        examples = [example for _ in range(readings) for example in self._read(record, rng)]
+        if self.teacher and "pairs" in record and record["turns"]:
+            examples += filter(None, (self._excerpt(record, rng) for _ in range(self.settings.excerpts)))
+        return examples
+
+    def _excerpt(self, record: Record, rng: random.Random) -> DialogueExample | None:
+        if rng.random() < RECAST_EXCERPTS and not rewrites.has_offsets(record):
+            record = self.names.recast(record, rng)
+        conversation = self.processor.conversation(evaluation.unlabelled(record))
+        window = conversation.layout.render(excerpt(rng.choice(conversation.windows).passages, rng))
+        example = Labeller(conversation, self.related).example(window, rng)
+        return example and replace(example, is_excerpt=True)
 
     def _read(self, record: Record, rng: random.Random) -> list[DialogueExample]:
         conversation = self.processor.conversation(self._rewritten(record, rng))
@@ -113,7 +134,15 @@ class DialogueTask(Task):
 
     def collate(self, examples: list[DialogueExample]) -> dict[str, Any]:
         inputs = self.processor.collate([example.scene for example in examples])
-        return {**inputs, "labels": label_tensors(examples, self.config)}
+        batch = {**inputs, "labels": label_tensors(examples, self.config)}
+        return batch | {"teacher_weights": teacher_weights(examples)} if self.teacher else batch
+
+    def loss(self, model: Any, batch: dict[str, Any]) -> Any:
+        if self.teacher is None:
+            return super().loss(model, batch)
+        weights = batch.pop("teacher_weights")
+        output = model(**batch)
+        return output.loss + self.teacher.loss(output, batch, weights)
 
     def validate(self, pipeline: Any, validation: dict[str, list[Record]]) -> dict[str, float]:
         config, scores = pipeline.model.config, {}

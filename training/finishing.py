@@ -21,11 +21,10 @@ SHARD_SIZE = "44MB"  # under the size at which git hosts start to object
 
 
 def card_of(recipe: Recipe, inherited: dict[str, Any]) -> dict[str, Any]:
-    """What the card says before there are scores. A fine-tuned model inherits its parent's data, and its limits."""
-    parent = inherited if recipe.init_from else {}
-    described = [*parent.get("data", []), *(describe(spec) for spec in recipe.train)]
+    """What the card says before there are scores. A model inherits the data, and limits, of a parent or a teacher."""
+    described = [*inherited.get("data", []), *(describe(spec) for spec in recipe.train)]
     data = list({json.dumps(entry, sort_keys=True): entry for entry in described}.values())
-    base_model = parent.get("base_model") if recipe.init_from else recipe.encoder and _public(recipe.encoder)
+    base_model = inherited.get("base_model") if recipe.init_from else recipe.encoder and _public(recipe.encoder)
     return {"base_model": base_model, "data": data, **recipe.card}
 
 

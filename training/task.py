@@ -41,6 +41,10 @@ class Task(ABC):
     def collate(self, examples: list[Example]) -> dict[str, Any]:
         """The arguments of the model's `forward`, labels included."""
 
+    def loss(self, model: Any, batch: dict[str, Any]) -> Any:
+        """What to minimise on a collated batch."""
+        return model(**batch).loss
+
     @abstractmethod
     def validate(self, pipeline: Any, validation: dict[str, list[Record]]) -> dict[str, float]:
         """Cheap scores for each evaluation. The highest "score" picks the best checkpoint."""

@@ -1,5 +1,6 @@
 """transformers' Trainer, fed and scored by a Task."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -32,6 +33,8 @@ class RelationTrainer(Trainer):
             seed=args.seed if args.data_seed is None else args.data_seed,
             process=args.process_index,
             processes=args.world_size,
+            workers=args.dataloader_num_workers,
+            epochs=None if args.max_steps > 0 else math.ceil(args.num_train_epochs),
         )
         super().__init__(
             model=pipeline.model,
@@ -54,10 +57,13 @@ class RelationTrainer(Trainer):
             self.batches,
             batch_size=1,
             collate_fn=partial(_collate, self.task),
-            num_workers=self.args.dataloader_num_workers,
             pin_memory=self.args.dataloader_pin_memory,
             generator=torch.Generator(),  # or starting an epoch would draw from the stream that dropout uses
         )
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
+        with self.accelerator.autocast():
+            return self.task.loss(model, inputs)
 
     def create_optimizer(self, model: Any = None) -> Any:
         """The encoder learns at `learning_rate`, and all else at the recipe's `head_learning_rate`."""

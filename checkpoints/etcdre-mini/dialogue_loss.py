@@ -29,20 +29,20 @@ def dialogue_loss(
 ) -> Tensor:
     """Binary cross-entropy over the relations, plus a term for each extension that is switched on."""
     relation_losses = F.binary_cross_entropy_with_logits(logits, labels.relations, reduction="none").sum(1)
-    loss = _weighted_mean(relation_losses, labels.relation_weights)
+    loss = weighted_mean(relation_losses, labels.relation_weights)
     if gate_logits is not None:
         gate_losses = F.binary_cross_entropy_with_logits(gate_logits, labels.relations.amax(1), reduction="none")
-        loss = loss + _weighted_mean(gate_losses, labels.gate_weights)
+        loss = loss + weighted_mean(gate_losses, labels.gate_weights)
     if trigger_logits is not None:
         # Minus the log of the attention mass on the trigger, however it is spread there.
         on_trigger = trigger_logits.masked_fill(~labels.triggers, -1e4).logsumexp(1)
         trigger_losses = trigger_logits.logsumexp(1) - on_trigger
-        loss = loss + config.trigger_loss_weight * _weighted_mean(trigger_losses, labels.triggers.any(1))
+        loss = loss + config.trigger_loss_weight * weighted_mean(trigger_losses, labels.triggers.any(1))
     if tag_logits is not None:
         tag_losses = F.cross_entropy(tag_logits.transpose(1, 2), labels.tags, ignore_index=IGNORED, reduction="none")
-        loss = loss + config.tagger_loss_weight * _weighted_mean(tag_losses, labels.tags != IGNORED)
+        loss = loss + config.tagger_loss_weight * weighted_mean(tag_losses, labels.tags != IGNORED)
     return loss
 
 
-def _weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
     return (losses * weights).sum() / weights.sum().clamp(min=1)

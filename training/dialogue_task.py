@@ -105,7 +105,7 @@ class DialogueTask(Task):
     def examples(self, record: Record, rng: random.Random) -> list[DialogueExample]:
         readings = self.settings.repeat_pairs if "pairs" in record else 1
         examples = [example for _ in range(readings) for example in self._read(record, rng)]
-        if self.teacher and "pairs" in record and record["turns"]:
+        if "pairs" in record and record["turns"]:
             examples += filter(None, (self._excerpt(record, rng) for _ in range(self.settings.excerpts)))
         return examples
 

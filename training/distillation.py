@@ -33,8 +33,10 @@ class Teacher:
 
     def loss(self, student: EtcdreOutput, inputs: dict[str, Any], pair_weights: Tensor) -> Tensor:
         """How far the student's answers are from the teacher's, with a term for each head."""
+        if self.model.device != pair_weights.device:  # `to` walks every parameter, even when none has to move
+            self.model.to(pair_weights.device)
         with torch.no_grad():
-            taught = self.model.to(pair_weights.device)(**inputs | {"labels": None})
+            taught = self.model(**inputs | {"labels": None})
         loss = weighted_mean(_binary_distance(student.logits, taught.logits).sum(1), pair_weights)
         if taught.gate_logits is not None:
             loss = loss + weighted_mean(_binary_distance(student.gate_logits, taught.gate_logits), pair_weights > 0)
